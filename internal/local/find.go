@@ -25,6 +25,7 @@ func Find(program string) (string, error) {
 		"/opt/homebrew/bin",
 		"/opt/homebrew/opt/*/bin",
 		"/usr/local/opt/*/bin",
+		filepath.Join(condaHome(), cmp.Or(packagesOf(program).conda, program), "bin"),
 		filepath.Join(condaHome(), "*", "bin"),
 	} {
 		paths, _ := filepath.Glob(filepath.Join(pattern, program)) // a bad pattern matches nothing

@@ -1,0 +1,96 @@
+// Package event tells the ledger as a feed of events, and describes the
+// webhooks that receive them. It does no I/O.
+package event
+
+import (
+	"encoding/base64"
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/onsale/onsale/shared/sale"
+)
+
+// Type says what happened.
+type Type string
+
+// The types of event.
+const (
+	OrderHeld       Type = "order.held"
+	OrderConfirmed  Type = "order.confirmed"
+	OrderCancelled  Type = "order.cancelled"
+	OrderExpired    Type = "order.expired"
+	OrderRefunded   Type = "order.refunded"
+	WaitlistOffered Type = "waitlist.offered"
+)
+
+// Types lists every Type.
+var Types = []Type{OrderHeld, OrderConfirmed, OrderCancelled, OrderExpired, OrderRefunded, WaitlistOffered}
+
+// Event is a change to an order, with the order as that change left it.
+type Event struct {
+	// ID is the same in the feed and in every delivery.
+	ID        string      `json:"id"`
+	Type      Type        `json:"type"`
+	Timestamp time.Time   `json:"timestamp"`
+	Data      *sale.Order `json:"data"`
+}
+
+// PerOrder is how many events an entry of this kind has for each of its orders.
+func PerOrder(kind sale.Kind) int {
+	if kind == sale.KindOffered {
+		return 2
+	}
+	return 1
+}
+
+// New returns the nth event that an entry of this kind has for one order.
+func New(kind sale.Kind, order *sale.Order, version int32, nth int) Event {
+	e := Event{Data: order.AsOf(version), Timestamp: order.History()[version-1].At}
+	switch {
+	case nth == 1:
+		e.Type = WaitlistOffered
+	case kind == sale.KindRefunded:
+		e.Type = OrderRefunded
+	default:
+		e.Type = Type("order." + e.Data.Status)
+	}
+	e.ID = fmt.Sprintf("evt_%x_%d_%d", order.ID[:], version, nth)
+	return e
+}
+
+// Position is the next event to read in one partition's ledger.
+type Position struct {
+	Seq    int64 `json:"s"`
+	Offset int   `json:"o,omitzero"`
+}
+
+// Cursor holds a Position per partition. Each ledger is gapless and committed
+// in order, so no event can turn up behind a cursor. The zero value is the
+// beginning.
+type Cursor map[int16]Position
+
+func (c Cursor) String() string {
+	text, _ := json.Marshal(c, json.Deterministic(true)) // Numbers always marshal.
+	return base64.RawURLEncoding.EncodeToString(text)
+}
+
+// ParseCursor is the inverse of String. The empty string is the beginning.
+func ParseCursor(text string) (Cursor, error) {
+	cursor := Cursor{}
+	if text == "" {
+		return cursor, nil
+	}
+	bad := sale.Invalidf("cursor", "is not one that this feed gave out")
+	data, err := base64.RawURLEncoding.DecodeString(text)
+	if err != nil || sale.Decode(data, &cursor) != nil || cursor == nil {
+		return nil, bad
+	}
+	for _, position := range cursor {
+		if position.Offset < 0 {
+			return nil, bad
+		}
+	}
+	return cursor, nil
+}

@@ -1,0 +1,98 @@
+package postgres
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/onsale/onsale/shared/sale"
+)
+
+// outage is how long all gateways must be silent for holds to be put off.
+const outage = 3 * time.Second
+
+// GatewayAlive records that payments can be confirmed, and returns PostgreSQL's
+// time. After an outage it gives running holds at least the grace period.
+func (s *Store) GatewayAlive(ctx context.Context, grace time.Duration) (now time.Time, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT gateway_alive($1, $2)`, outage, grace).Scan(&now)
+	return now, err
+}
+
+// Time stands still for holds while no gateway is there to confirm them.
+const due = `d.due_at <= (SELECT confirmable_at FROM installation)`
+
+// DuePartitions lists the partitions that have a deadline to attend to.
+func (s *Store) DuePartitions(ctx context.Context) ([]int, error) {
+	return collect(ctx, s.pool, pgx.RowTo[int], `SELECT DISTINCT s.partition FROM deadlines d JOIN sales s ON s.ref = d.sale WHERE `+due)
+}
+
+type deadline struct {
+	Sale        sale.Ref
+	DueAt       time.Time
+	First, Last pgtype.UUID
+}
+
+// expiryBatch is about how many orders one transaction looks at.
+const expiryBatch = 4000
+
+// Expire attends to some of a partition's deadlines. It returns how many holds
+// it ended, and whether it found any deadline that no one else was on.
+func (s *Store) Expire(ctx context.Context, partition int) (expired int, found bool, err error) {
+	err = s.write(ctx, func(tx pgx.Tx) error {
+		// Deleting the rows is the claim; a rollback puts them back.
+		deadlines, err := collect(ctx, tx, pgx.RowToStructByPos[deadline], `
+			WITH claimed AS (
+				SELECT d.id, d.due_at, d.size FROM deadlines d JOIN sales s ON s.ref = d.sale
+				WHERE s.partition = $1 AND `+due+` ORDER BY d.due_at LIMIT $2 FOR UPDATE OF d SKIP LOCKED
+			)
+			DELETE FROM deadlines WHERE id = ANY (ARRAY(
+				SELECT id FROM (SELECT id, sum(size) OVER (ORDER BY due_at, id) - size AS before FROM claimed) AS c WHERE before < $2))
+			RETURNING sale, due_at, first_order, last_order`, partition, expiryBatch)
+		if expired, found = 0, len(deadlines) > 0; err != nil || !found {
+			return err
+		}
+		l, err := s.lock(ctx, tx, partition)
+		if err != nil {
+			return err
+		}
+		expired, err = l.expire(ctx, deadlines)
+		return err
+	})
+	return expired, found, err
+}
+
+func (l *locked) expire(ctx context.Context, deadlines []deadline) (int, error) {
+	overdue, err := collect(ctx, l, scanOrder, `
+		SELECT `+orderColumns+` FROM unnest($1::uuid[], $2::uuid[], $3::timestamptz[]) AS d (first, last, due_at),
+		LATERAL (SELECT * FROM orders WHERE id BETWEEN d.first AND d.last OFFSET 0) AS o
+		WHERE status = 'held' AND expires_at <= d.due_at`,
+		column(deadlines, func(d deadline) pgtype.UUID { return d.First }),
+		column(deadlines, func(d deadline) pgtype.UUID { return d.Last }),
+		column(deadlines, func(d deadline) time.Time { return d.DueAt }))
+	if err != nil {
+		return 0, err
+	}
+	orders := make(map[sale.OrderID]*sale.Order, len(overdue))
+	commands := column(overdue, func(o *sale.Order) *sale.Command {
+		orders[o.ID] = o
+		return &sale.Command{Order: o.ID, Action: sale.Expire, Role: sale.RoleSystem}
+	})
+	if _, err := l.apply(ctx, commands, orders); err != nil {
+		return 0, err
+	}
+	for _, d := range deadlines {
+		if d.First.Valid {
+			continue
+		}
+		catalog, err := l.catalog(ctx, d.Sale)
+		if err == nil {
+			err = l.offer(ctx, catalog)
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	return len(orders), nil
+}

@@ -1,0 +1,79 @@
+package postgres
+
+import (
+	"context"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/onsale/onsale/shared/sale"
+)
+
+const orderColumns = `id, (SELECT s.id FROM sales s WHERE s.ref = sale), buyer_id, status::text, version, items, currency,
+	created_at, expires_at, coalesce(payment_reference, ''), coalesce(phase, ''), coalesce(metadata::text, ''),
+	idempotency_key, coalesce(code, ''), history`
+
+func scanOrder(row pgx.CollectableRow) (*sale.Order, error) {
+	o := new(sale.Order)
+	var id pgtype.UUID
+	var expires pgtype.Timestamptz
+	err := row.Scan(&id, &o.Sale, &o.BuyerID, (*string)(&o.Status), &o.Version, fromJSON(&o.Items), &o.Currency,
+		&o.CreatedAt, &expires, &o.PaymentReference, &o.Phase, (*string)(&o.Metadata), &o.Key, &o.Code, fromJSON(&o.Changes))
+	o.ID, o.ExpiresAt, o.Total = id.Bytes, expires.Time, sale.Total(o.Items)
+	return o, err
+}
+
+func ordersByID(ctx context.Context, db querier, ids []sale.OrderID) (map[sale.OrderID]*sale.Order, error) {
+	orders, err := collect(ctx, db, scanOrder, `SELECT `+orderColumns+` FROM orders WHERE id = ANY ($1)`, column(ids, toUUID))
+	byID := make(map[sale.OrderID]*sale.Order, len(orders))
+	for _, order := range orders {
+		byID[order.ID] = order
+	}
+	return byID, err
+}
+
+// Order reads one order.
+func (s *Store) Order(ctx context.Context, id sale.OrderID) (*sale.Order, error) {
+	orders, err := ordersByID(ctx, s.pool, []sale.OrderID{id})
+	if err == nil && orders[id] == nil {
+		err = sale.ErrNoOrder
+	}
+	return orders[id], err
+}
+
+// Orders lists a sale's orders, oldest first.
+func (s *Store) Orders(ctx context.Context, ref sale.Ref, q sale.Query) ([]*sale.Order, error) {
+	from, to := ref.Orders()
+	if !q.CreatedBefore.IsZero() {
+		to = sale.FirstOrderID(ref, q.CreatedBefore)
+	}
+	from = slices.MaxFunc([]sale.OrderID{from, q.After, sale.FirstOrderID(ref, q.CreatedAfter)},
+		func(a, b sale.OrderID) int { return slices.Compare(a[:], b[:]) })
+
+	// Statistics lag a sale by a minute, so the planner is left no choice of
+	// index: a buyer's or a payment's few orders, or else the ids in order.
+	source := `(SELECT * FROM orders WHERE id > $2 AND id < $3 ORDER BY id OFFSET 0)`
+	switch {
+	case q.BuyerID != "":
+		source = `(SELECT * FROM orders WHERE sale = $1 AND buyer_id = $4 OFFSET 0)`
+	case q.PaymentReference != "":
+		source = `(SELECT * FROM orders WHERE payment_reference = $5 OFFSET 0)`
+	}
+	var orders []*sale.Order
+	var pipeline pgx.Batch
+	pipeline.Queue(`SELECT set_config('enable_sort', 'off', true), set_config('jit', 'off', true)`)
+	pipeline.Queue(`
+		SELECT `+orderColumns+` FROM `+source+` AS o
+		WHERE sale = $1 AND id > $2 AND id < $3 AND $4 IN ('', buyer_id) AND $5 IN ('', payment_reference)
+		  AND ($6 = '' OR status::text = $6)
+		  AND ($7 = '' OR EXISTS (SELECT FROM json_array_elements(items) AS line WHERE line->>'sku' = $7))
+		ORDER BY o.id LIMIT $8`,
+		ref, toUUID(from), toUUID(to), q.BuyerID, q.PaymentReference, q.Status, q.SKU, q.Limit,
+	).Query(func(rows pgx.Rows) (err error) {
+		orders, err = pgx.CollectRows(rows, scanOrder)
+		return err
+	})
+	err := s.pool.SendBatch(ctx, &pipeline).Close()
+	return orders, err
+}

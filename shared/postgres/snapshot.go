@@ -1,0 +1,116 @@
+package postgres
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/onsale/onsale/shared/sale"
+)
+
+// SnapshotRequest says what a reserver is about to decide.
+type SnapshotRequest struct {
+	Partition int
+	// Seen is the last ledger entry that Redis reflects.
+	Seen int64
+	// Catalogs are the sales whose revisions are wanted.
+	Catalogs  []sale.Ref
+	Envelopes []sale.ID
+	sale.Question
+}
+
+// Snapshot is the database at one instant, as far as a batch needs it.
+type Snapshot struct {
+	Now       time.Time
+	LedgerSeq int64
+	// Revisions follow the request's Catalogs.
+	Revisions []sale.Revision
+	// Decided are the request's envelopes that already have an outcome.
+	Decided []sale.ID
+	// Moved sums what anyone but the reserver did to stock since Seen.
+	Moved []sale.PoolCount
+	Facts *sale.Facts
+}
+
+// Snapshot reads all of it in one round trip.
+func (s *Store) Snapshot(ctx context.Context, req *SnapshotRequest) (*Snapshot, error) {
+	snap := new(Snapshot)
+	var pipeline pgx.Batch
+	pipeline.Queue(`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`)
+	pipeline.Queue(`SELECT * FROM read_partition($1, $2, $3, $4)`,
+		req.Partition, req.Seen, column(req.Catalogs, toInt), column(req.Envelopes, toUUID),
+	).QueryRow(func(row pgx.Row) error {
+		var revisions []pgtype.Int8
+		var decided []pgtype.UUID
+		var pools, moved []int64
+		if err := row.Scan(&snap.Now, &snap.LedgerSeq, &revisions, &decided, &pools, &moved); err != nil {
+			return err
+		}
+		for i, ref := range req.Catalogs {
+			snap.Revisions = append(snap.Revisions, sale.Revision{Sale: ref, Revision: revisions[i].Int64})
+		}
+		snap.Decided = column(decided, func(id pgtype.UUID) sale.ID { return id.Bytes })
+		for i, pool := range pools {
+			snap.Moved = append(snap.Moved, sale.PoolCount{Pool: sale.PoolRef(pool), Available: moved[i]})
+		}
+		return nil
+	})
+	snap.Facts = queueFacts(&pipeline, &req.Question)
+	pipeline.Queue(`COMMIT`)
+	return snap, s.pool.SendBatch(ctx, &pipeline).Close()
+}
+
+func (l *locked) facts(ctx context.Context, q *sale.Question) (*sale.Facts, error) {
+	var pipeline pgx.Batch
+	facts := queueFacts(&pipeline, q)
+	return facts, l.SendBatch(ctx, &pipeline).Close()
+}
+
+// queueFacts returns Facts that are filled in as the pipeline runs.
+func queueFacts(pipeline *pgx.Batch, q *sale.Question) *sale.Facts {
+	facts := &sale.Facts{
+		Orders:    make(map[sale.Buyer][]*sale.Order, len(q.Buyers)),
+		Codes:     map[sale.CodeKey]*sale.Code{},
+		Available: map[sale.PoolRef]int64{},
+	}
+	pipeline.Queue(`SELECT `+orderColumns+` FROM orders_of($1, $2, $3)`, column(q.Sales, toInt), q.Buyers, q.Keys).
+		Query(func(rows pgx.Rows) error {
+			orders, err := pgx.CollectRows(rows, scanOrder)
+			// An order comes once for each time that it was asked for.
+			slices.SortFunc(orders, func(a, b *sale.Order) int { return slices.Compare(a.ID[:], b.ID[:]) })
+			for _, order := range slices.CompactFunc(orders, func(a, b *sale.Order) bool { return a.ID == b.ID }) {
+				buyer := sale.Buyer{Sale: order.ID.Sale(), ID: order.BuyerID}
+				facts.Orders[buyer] = append(facts.Orders[buyer], order)
+			}
+			return err
+		})
+	if len(q.Codes) > 0 {
+		pipeline.Queue(`
+			SELECT c.* FROM unnest($1::int[], $2::text[]) AS asked (sale, code),
+			LATERAL (SELECT sale, `+codeColumns+` FROM codes WHERE sale = asked.sale AND code = asked.code OFFSET 0) AS c`,
+			column(q.CodeSales, toInt), q.Codes,
+		).Query(func(rows pgx.Rows) error {
+			var ref sale.Ref
+			var c sale.Code
+			_, err := pgx.ForEachRow(rows, []any{&ref, &c.Code, &c.Phase, &c.MaxUses, &c.Uses, &c.Revoked}, func() error {
+				facts.Codes[sale.CodeKey{Sale: ref, Code: c.Code}] = new(c)
+				return nil
+			})
+			return err
+		})
+	}
+	if len(q.Pools) > 0 {
+		pipeline.Queue(`SELECT id, available FROM pools WHERE id = ANY ($1)`, column(q.Pools, toInt)).Query(func(rows pgx.Rows) error {
+			var c sale.PoolCount
+			_, err := pgx.ForEachRow(rows, []any{&c.Pool, &c.Available}, func() error {
+				facts.Available[c.Pool] = c.Available
+				return nil
+			})
+			return err
+		})
+	}
+	return facts
+}

@@ -1,0 +1,97 @@
+package postgres
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/onsale/onsale/shared/sale"
+)
+
+// AdjustStock applies an adjustment once per key, and returns the pool as it
+// then stands.
+func (s *Store) AdjustStock(ctx context.Context, at Address, a sale.Adjustment) (view sale.PoolView, err error) {
+	err = s.withSale(ctx, at, func(l *locked, catalog *sale.Catalog) error {
+		pool, err := catalog.Target(a)
+		if err != nil {
+			return err
+		}
+		var done sale.Move
+		err = l.QueryRow(ctx, `SELECT pools[1], stock[1] FROM ledger WHERE sale = $1 AND key = $2`, at.Ref, a.Key).Scan(&done.Pool, &done.Stock)
+		switch {
+		case errors.Is(err, pgx.ErrNoRows):
+			err = l.adjust(ctx, catalog, pool, a)
+		case err == nil && done != sale.Move{Pool: pool, Stock: a.Delta}:
+			err = sale.Problemf(sale.KeyReused, "this Idempotency-Key made another adjustment")
+		}
+		if err != nil {
+			return err
+		}
+		now, err := counts(ctx, l, at.Ref, []sale.PoolRef{pool})
+		view = sale.NewPoolView(catalog.Pool(pool), now[pool])
+		return err
+	})
+	return view, err
+}
+
+func (l *locked) adjust(ctx context.Context, catalog *sale.Catalog, pool sale.PoolRef, a sale.Adjustment) error {
+	now, err := counts(ctx, l, catalog.Ref, []sale.PoolRef{pool})
+	if err != nil {
+		return err
+	}
+	move, err := catalog.Restock(pool, now[pool], a.Delta)
+	if err != nil {
+		return err
+	}
+	// Stock is part of the definition, so an edit that has not seen this must fail.
+	if _, err := l.Exec(ctx, `UPDATE sales SET version = version + 1 WHERE ref = $1`, catalog.Ref); err != nil {
+		return err
+	}
+	l.journal.Entries = []sale.Entry{{
+		Sale: catalog.Ref, Kind: sale.KindStocked, Role: sale.RoleAdmin, Reason: a.Reason, Key: a.Key, Moves: []sale.Move{move},
+	}}
+	return l.flushAndOffer(ctx, catalog)
+}
+
+// LedgerQuery picks a page of a sale's ledger, newest first.
+type LedgerQuery struct {
+	SKU   string    `query:"sku"`
+	Kind  sale.Kind `query:"kind"`
+	Limit int       `query:"limit"`
+	// Seq and Pool are those of the last line of the page before.
+	Seq  int64
+	Pool sale.PoolRef
+}
+
+// Ledger returns a page of lines, and the query for the next.
+func (s *Store) Ledger(ctx context.Context, ref sale.Ref, q LedgerQuery) ([]sale.LedgerLine, LedgerQuery, error) {
+	catalog, err := s.Catalog(ctx, ref)
+	if err != nil {
+		return nil, q, err
+	}
+	var only sale.PoolRef
+	if q.SKU != "" {
+		listings, _, err := catalog.Select(sale.Selection{SKUs: []string{q.SKU}})
+		if err != nil {
+			return nil, q, err
+		}
+		only = listings[0].Pool
+	}
+	if q.Seq == 0 {
+		q.Seq = math.MaxInt64
+	}
+	next := q
+	lines, err := collect(ctx, s.pool, func(row pgx.CollectableRow) (l sale.LedgerLine, err error) {
+		err = row.Scan(&l.Seq, &l.At, &l.Kind, &l.Role, &l.Reason, &l.Orders,
+			&next.Pool, &l.Pool.Kind, &l.Pool.Name, &l.Stock, &l.Available, &l.Held, &l.Sold)
+		next.Seq = l.Seq
+		return l, err
+	}, `SELECT seq, at, m.kind, role, reason, size, pool, p.kind, p.name, m.stock, m.available, m.held, m.sold
+		FROM (SELECT * FROM ledger_moves
+		      WHERE sale = $1 AND seq <= $2 AND (seq < $2 OR pool > $3) AND $4::bigint IN (0, pool) AND $5 IN ('', kind)
+		      ORDER BY seq DESC, pool LIMIT $6) AS m
+		JOIN pools p ON p.id = m.pool ORDER BY seq DESC, pool`, ref, q.Seq, q.Pool, only, q.Kind, q.Limit)
+	return lines, next, err
+}

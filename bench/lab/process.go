@@ -50,12 +50,13 @@ func (s *Shop) spawn(cmd *exec.Cmd) (*child, error) {
 }
 
 // watchMemory samples, because the peak in the exit status is of no use: on
-// Linux it starts at this process's own.
+// Linux it starts at this process's own. The first samples come quickly, so
+// that a short command gets some.
 func (c *child) watchMemory() {
 	p := process.Process{Pid: int32(c.cmd.Process.Pid)}
-	for tick := time.Tick(20 * time.Millisecond); ; {
+	for pause := time.Millisecond; ; pause = min(pause+time.Millisecond, 20*time.Millisecond) {
 		select {
-		case <-tick:
+		case <-time.After(pause):
 			if memory, err := p.MemoryInfo(); err == nil {
 				c.peak.Store(max(c.peak.Load(), memory.RSS))
 			}

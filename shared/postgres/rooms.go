@@ -36,19 +36,22 @@ func (s *Store) Room(ctx context.Context, ref sale.Ref) (*sale.Room, error) {
 const lockRoom = `
 	UPDATE rooms SET drawn = coalesce(drawn, CASE WHEN opens_at <= clock_timestamp() THEN joined END) WHERE sale = $1`
 
-// Join gives a place to each of the distinct buyers who has none, until the
-// room is full. It returns how many places there are.
-func (s *Store) Join(ctx context.Context, ref sale.Ref, buyers []string) (joined int64, err error) {
-	err = s.retry(ctx, func() error {
+// Join gives a place to each of the distinct buyers who has none, unless the
+// room is full or the sale closed. It returns the room as it then stands.
+func (s *Store) Join(ctx context.Context, ref sale.Ref, buyers []string) (*sale.Room, error) {
+	room, err := s.Room(ctx, ref)
+	if err != nil || len(buyers) == 0 || room.Sale.State(room.Now) == sale.Closed {
+		return room, err
+	}
+	return room, s.retry(ctx, func() error {
 		var pipeline pgx.Batch
 		pipeline.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
 		pipeline.Queue(`SELECT harden()`)
-		pipeline.Queue(lockRoom, ref)
-		pipeline.Queue(`SELECT join_room($1, $2, $3)`, ref, buyers, sale.MaxPlaces).QueryRow(func(row pgx.Row) error { return row.Scan(&joined) })
+		pipeline.Queue(lockRoom+` RETURNING drawn`, ref).QueryRow(func(row pgx.Row) error { return row.Scan(&room.Drawn) })
+		pipeline.Queue(`SELECT join_room($1, $2, $3)`, ref, buyers, sale.MaxPlaces).QueryRow(func(row pgx.Row) error { return row.Scan(&room.Joined) })
 		pipeline.Queue(`COMMIT`)
 		return s.pool.SendBatch(ctx, &pipeline).Close()
 	})
-	return joined, err
 }
 
 // Arrivals returns the buyers whose arrival numbers follow the given one.

@@ -93,6 +93,10 @@ func counts(ctx context.Context, db querier, ref sale.Ref, only []sale.PoolRef) 
 	} else {
 		rows, _ = db.Query(ctx, query+`id = ANY ($1)`, column(only, toInt))
 	}
+	return scanCounts(rows)
+}
+
+func scanCounts(rows pgx.Rows) (map[sale.PoolRef]sale.Counts, error) {
 	all := map[sale.PoolRef]sale.Counts{}
 	var pool sale.PoolRef
 	var c sale.Counts

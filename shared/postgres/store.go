@@ -132,6 +132,12 @@ func IsBug(err error) bool {
 	return strings.HasPrefix(state, "22") || strings.HasPrefix(state, "23") || strings.HasPrefix(state, "42")
 }
 
+// IsRefusal reports whether the server turned down the login or the database.
+func IsRefusal(err error) bool {
+	state := sqlState(err)
+	return strings.HasPrefix(state, "28") || state == "3D000"
+}
+
 // orElse turns a missing row into the given problem.
 func orElse(err, missing error) error {
 	if errors.Is(err, pgx.ErrNoRows) {

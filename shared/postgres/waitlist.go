@@ -97,14 +97,17 @@ func (s *Store) JoinWaitlist(ctx context.Context, at Address, joiners []*Joiner)
 	return refusals, err
 }
 
-// LeaveWaitlist removes a buyer's entry, if any. An offer that has been made
-// stays an ordinary held order.
-func (s *Store) LeaveWaitlist(ctx context.Context, at Address, buyerID string) error {
+// LeaveWaitlist removes a buyer's entry, and returns 1 if there was one. An
+// offer that has been made stays an ordinary held order.
+func (s *Store) LeaveWaitlist(ctx context.Context, at Address, buyerID string) (left int64, err error) {
+	// Strangers are turned away before they can cost the sale its lock.
 	if _, err := findWaiter(ctx, s.pool, at.Ref, buyerID); errors.Is(err, errNoWaiter) {
-		return nil
+		return 0, nil
 	}
-	return s.withSale(ctx, at, func(l *locked, _ *sale.Catalog) error {
-		_, err := l.Exec(ctx, `DELETE FROM waitlist WHERE sale = $1 AND buyer_id = $2`, at.Ref, buyerID)
+	err = s.withSale(ctx, at, func(l *locked, _ *sale.Catalog) error {
+		tag, err := l.Exec(ctx, `DELETE FROM waitlist WHERE sale = $1 AND buyer_id = $2`, at.Ref, buyerID)
+		left = tag.RowsAffected()
 		return err
 	})
+	return left, err
 }

@@ -27,6 +27,8 @@ type Config struct {
 	Replicas int
 	// StreamBytes is the backlog at which a partition refuses envelopes.
 	StreamBytes int64
+	// Synced is the operator's word that the server syncs every message.
+	Synced bool
 }
 
 // Queue is a connection to NATS on behalf of one installation.
@@ -99,9 +101,9 @@ func (q *Queue) Hazards(ctx context.Context) ([]string, error) {
 	if q.conn.MaxPayload() < minPayload {
 		hazards = append(hazards, "NATS has max_payload under 1MB: large batches cannot be sent, which stalls a busy sale")
 	}
-	if q.replicas() == 1 {
+	if q.replicas() == 1 && !q.config.Synced {
 		hazards = append(hazards, "streams have one replica: unless NATS has sync_interval: always, which clients cannot see, "+
-			"a power failure can lose attempts that were answered 202")
+			"a power failure can lose attempts that were answered 202; if it has, say so with --nats-synced")
 	}
 	return hazards, nil
 }

@@ -27,6 +27,12 @@ func (s Seed) Lot(buyerID string) Lot {
 }
 
 // Draw puts lots into the order of their positions.
-func Draw(lots []Lot) {
-	slices.SortFunc(lots, func(a, b Lot) int { return bytes.Compare(a[:], b[:]) })
+func Draw(lots []Lot) { slices.SortFunc(lots, compareLots) }
+
+// PositionOf finds a lot, counting from 1, among those that have been drawn.
+func PositionOf(lot Lot, drawn []Lot) int64 {
+	i, _ := slices.BinarySearchFunc(drawn, lot, compareLots)
+	return int64(i) + 1
 }
+
+func compareLots(a, b Lot) int { return bytes.Compare(a[:], b[:]) }

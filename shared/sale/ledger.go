@@ -18,6 +18,9 @@ const (
 	KindRepaired  Kind = "repaired"
 )
 
+// Kinds lists every Kind.
+var Kinds = []Kind{KindPlaced, KindOffered, KindConfirmed, KindRevived, KindCancelled, KindExpired, KindRefunded, KindStocked, KindRepaired}
+
 // Role is who did something.
 type Role string
 
@@ -65,6 +68,7 @@ type LedgerLine struct {
 	Role      Role      `json:"role"`
 	Reason    string    `json:"reason,omitempty"`
 	Orders    int       `json:"orders"`
+	PoolRef   PoolRef   `json:"-"`
 	Pool      Pool      `json:"pool"`
 	Stock     int64     `json:"stock"`
 	Available int64     `json:"available"`

@@ -1,7 +1,6 @@
 package sale
 
 import (
-	"cmp"
 	"slices"
 	"time"
 )
@@ -120,27 +119,22 @@ func (o *Order) sameCart(items []Item) bool {
 
 // Query picks a page of a sale's orders. Zero fields match every order.
 type Query struct {
-	BuyerID          string    `query:"buyer_id"`
-	Status           Status    `query:"status"`
-	PaymentReference string    `query:"payment_reference"`
-	SKU              string    `query:"sku"`
-	CreatedAfter     time.Time `query:"created_after"`
-	CreatedBefore    time.Time `query:"created_before"`
-	After            OrderID   `query:"cursor"`
-	Limit            int       `query:"limit"`
+	BuyerID          string
+	Status           Status
+	PaymentReference string
+	SKU              string
+	CreatedAfter     time.Time
+	CreatedBefore    time.Time
+	After            OrderID
+	Limit            int
 }
 
-// Check reports the first filter that no order could match.
+// Check refuses a status that does not exist.
 func (q *Query) Check() error {
 	if q.Status != "" && !slices.Contains(Statuses, q.Status) {
 		return Invalidf("status", "must be one of %v", Statuses)
 	}
-	return cmp.Or(
-		CheckText("buyer_id", q.BuyerID, MaxTextBytes),
-		CheckText("payment_reference", q.PaymentReference, MaxTextBytes),
-		CheckText("sku", q.SKU, MaxSKUBytes),
-		CheckPageSize(q.Limit),
-	)
+	return nil
 }
 
 // CheckPageSize accepts the limit parameter of a listing.

@@ -223,6 +223,11 @@ func (f *Facts) take(c *Catalog, o *Order) {
 	f.Orders[o.buyer()] = append(others, o)
 }
 
+// Limited reports whether the sale has any limit per buyer.
+func (c *Catalog) Limited() bool {
+	return c.MaxPerBuyer != nil || c.MaxHoldsPerBuyer != nil || slices.ContainsFunc(c.Listings, func(l Listing) bool { return l.MaxPerBuyer != nil })
+}
+
 // OverLimit reports whether one buyer's orders exceed the sale's limits.
 func (c *Catalog) OverLimit(orders []*Order) bool {
 	all := Order{Status: Held}

@@ -81,11 +81,11 @@ func NewPoolView(pool Pool, c Counts) PoolView {
 
 // Selection narrows a View to some of the SKUs. The zero value keeps them all.
 type Selection struct {
-	SKUs []string `query:"sku"`
+	SKUs []string
 	// Search matches any part of a SKU or its name, in any case.
-	Search string `query:"search"`
-	Offset uint   `query:"offset"`
-	Limit  uint   `query:"limit"`
+	Search string
+	Offset uint
+	Limit  uint
 }
 
 // Select returns the chosen listings, and how many matched before paging.

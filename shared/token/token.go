@@ -52,3 +52,26 @@ func (k *Keyring) Verify(token string) (*Claims, error) {
 	_, err := k.parser.ParseWithClaims(token, claims, func(*jwt.Token) (any, error) { return k.keys, nil })
 	return claims, err
 }
+
+// ConsoleKeyring signs console sessions and sign-in links. Retiring an admin
+// key thus ends the sessions that were opened with it.
+func ConsoleKeyring(now func() time.Time, adminKeys ...string) *Keyring {
+	secrets := make([]string, len(adminKeys))
+	for i, key := range adminKeys {
+		secrets[i] = Derive([]byte(key), "console")
+	}
+	return NewKeyring(now, secrets...)
+}
+
+// ConsoleLink returns a URL that signs in to the console for the next hour. The
+// token is in the fragment, which browsers do not send and proxies do not log.
+func ConsoleLink(baseURL, adminKey string) (string, error) {
+	link, err := ConsoleKeyring(time.Now, adminKey).Sign(SubjectLink, "", time.Now().Add(time.Hour))
+	return baseURL + "/console/#token=" + link, err
+}
+
+// What a console token is for.
+const (
+	SubjectLink    = "link"
+	SubjectSession = "session"
+)

@@ -1,0 +1,86 @@
+package gateway
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/onsale/onsale/shared/api"
+	"github.com/onsale/onsale/shared/postgres"
+	"github.com/onsale/onsale/shared/sale"
+)
+
+func (g *gateway) joinWaitlist(r *request) error {
+	at, buyerID, err := g.saleAndBuyer(r)
+	if err != nil {
+		return err
+	}
+	var wish sale.Wish
+	if err := decode(r, smallBody, &wish); err != nil {
+		return err
+	}
+	if err := cmp.Or(wish.Normalize(), g.limits.mayGuess(r, buyerID, wish.Code)); err != nil {
+		return err
+	}
+	refusal, err := g.joiners.do(at, &postgres.Joiner{
+		Waiter: sale.Waiter{BuyerID: buyerID, Item: wish.Item, Code: wish.Code}, Admitted: g.admitted(r, at.ID, buyerID),
+	})
+	if err != nil {
+		return err
+	}
+	if problem, ok := errors.AsType[*sale.Problem](refusal); ok && problem.Code == sale.CodeInvalid {
+		g.limits.guessed(r, buyerID, wish.Code)
+	}
+	// An open offer counts against the buyer's limit, which must not fail a repeat.
+	waiter, err := r.store.Waiter(r.ctx, at.Ref, buyerID)
+	if err != nil || refusal != nil && waiter.State != sale.WaiterOffered {
+		return cmp.Or(refusal, err)
+	}
+	return reply(r, http.StatusOK, waiter)
+}
+
+func (g *gateway) showWaiter(r *request) error {
+	at, buyerID, err := g.saleAndBuyer(r)
+	if err != nil {
+		return err
+	}
+	waiter, err := r.store.Waiter(r.ctx, at.Ref, buyerID)
+	if err != nil {
+		return err
+	}
+	return reply(r, http.StatusOK, waiter)
+}
+
+func (g *gateway) leaveWaitlist(r *request) error {
+	at, buyerID, err := g.saleAndBuyer(r)
+	if err != nil {
+		return err
+	}
+	left, err := r.store.LeaveWaitlist(r.ctx, at, buyerID)
+	if err != nil {
+		return err
+	}
+	return reply(r, http.StatusOK, &api.Changed{Changed: left})
+}
+
+func (g *gateway) listWaiters(r *request) error {
+	at, err := g.sale(r)
+	if err != nil {
+		return err
+	}
+	var after int64
+	limit, err := r.page(func(b *echo.ValueBinder) { b.Int64("cursor", &after) })
+	if err != nil {
+		return err
+	}
+	waiters, err := r.store.Waiters(r.ctx, at.Ref, after, limit+1)
+	if err != nil {
+		return err
+	}
+	var page api.Waitlist
+	page.Entries, page.Paged = cut(waiters, limit, func(w *sale.Waiter) string { return strconv.FormatInt(w.Seq, 10) })
+	return reply(r, http.StatusOK, &page)
+}

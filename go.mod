@@ -88,4 +88,7 @@ require (
 	pgregory.net/rapid v1.3.0 // indirect
 )
 
-tool github.com/tinylib/msgp
+tool (
+	github.com/nats-io/nats-server/v2
+	github.com/tinylib/msgp
+)

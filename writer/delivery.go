@@ -78,11 +78,14 @@ func (d *dispatcher) deliver(ctx context.Context, claim *postgres.Claim, deliver
 	requests.SetLimit(parallelDeliveries)
 	for _, delivery := range deliveries {
 		requests.Go(func() error {
+			delivery.Error, delivery.NextAt = "waiting its turn", now()
 			if time.Since(started) > roundPatience || gone.Load() {
-				delivery.Error, delivery.NextAt = "waiting its turn", now()
 				return nil
 			}
 			err := d.post(ctx, signer, claim.URL, delivery, now())
+			if err != nil && ctx.Err() != nil {
+				return nil // This writer is stopping, which costs the event no retry.
+			}
 			deliveryAttempts.WithLabelValues(strconv.FormatBool(err == nil)).Inc()
 			if delivery.Error = ""; err == nil {
 				accepted.Add(1)

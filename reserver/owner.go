@@ -141,10 +141,16 @@ func (o *owner) sell(ctx context.Context) (committed bool, err error) {
 	trimTo.Store(new(at.cursor))
 	trimmer.Go(func() {
 		periodic.Run(work, "trim a stream", time.Second, periodic.Bounded(stepTimeout, func(ctx context.Context) error {
-			if cursor := trimTo.Swap(nil); cursor != nil {
-				return feed.Trim(ctx, *cursor)
+			cursor := trimTo.Swap(nil)
+			if cursor == nil {
+				return nil
 			}
-			return nil
+			err := feed.Trim(ctx, *cursor)
+			if err != nil {
+				// A full stream brings no further commit that would ask again.
+				trimTo.CompareAndSwap(nil, cursor)
+			}
+			return err
 		}))
 	})
 

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -31,16 +32,30 @@ func advisoryLock(ctx context.Context, tx pgx.Tx, lock int) error {
 
 // exclusively runs work, which uses other connections, under an advisory
 // lock. A transaction holds it, since a pooler would lose a session's.
+//
+// Those who wait poll. Blocked, they could fill a pooler and leave the holder
+// no connection to work with.
 func (s *Store) exclusively(ctx context.Context, lock int, work func() error) error {
-	return pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = '1h'`); err != nil {
+	for {
+		var held bool
+		err := pgx.BeginFunc(ctx, s.pool, func(tx pgx.Tx) error {
+			err := tx.QueryRow(ctx, `
+				SELECT pg_try_advisory_xact_lock($1, $2) FROM set_config('idle_in_transaction_session_timeout', '1h', true)`,
+				lockSpace, lock).Scan(&held)
+			if !held {
+				return err
+			}
+			return work()
+		})
+		if held || err != nil {
 			return err
 		}
-		if err := advisoryLock(ctx, tx, lock); err != nil {
-			return err
+		select {
+		case <-time.After(50 * time.Millisecond):
+		case <-ctx.Done():
+			return ctx.Err()
 		}
-		return work()
-	})
+	}
 }
 
 // Migrate brings the schema up to date, and the number of partitions up to at

@@ -110,7 +110,10 @@ func (s *Store) Hazards(ctx context.Context) ([]string, error) {
 		WHERE current_setting(name) = value
 		UNION ALL
 		SELECT 'PostgreSQL has only asynchronous standbys: a failover can lose orders that buyers were told of'
-		WHERE current_setting('synchronous_standby_names') = '' AND EXISTS (SELECT FROM pg_stat_replication)`)
+		WHERE current_setting('synchronous_standby_names') = '' AND EXISTS (SELECT FROM pg_stat_replication)
+		UNION ALL
+		SELECT 'PostgreSQL has synchronous_commit = local: a failover can lose orders that buyers were told of'
+		WHERE current_setting('synchronous_standby_names') <> '' AND current_setting('synchronous_commit') = 'local'`)
 }
 
 func collect[T any](ctx context.Context, db querier, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {

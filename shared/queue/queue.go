@@ -6,11 +6,11 @@ package queue
 //go:generate go tool msgp -file wire.go -io=false -tests=false
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"strconv"
 	"time"
 
@@ -37,6 +37,8 @@ type Queue struct {
 	js     jetstream.JetStream
 	config Config
 	name   string
+	// absence is why the first try to connect failed, if it did.
+	absence error
 }
 
 // requestTimeout bounds every wait for the server.
@@ -47,7 +49,6 @@ const requestTimeout = 2 * time.Second
 func Connect(config Config, installation string) (*Queue, error) {
 	options := []nats.Option{
 		nats.Name("onsale"),
-		nats.RetryOnFailedConnect(true),
 		nats.MaxReconnects(-1),
 		nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(250 * time.Millisecond),
@@ -58,25 +59,26 @@ func Connect(config Config, installation string) (*Queue, error) {
 		nats.FlusherTimeout(requestTimeout),
 		nats.NoCallbacksAfterClientClose(),
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { slog.Warn("lost NATS", "error", err) }),
+		nats.ReconnectHandler(func(conn *nats.Conn) { slog.Info("reached NATS again", "server", conn.ConnectedAddr()) }),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { slog.Warn("NATS error", "error", err) }),
 	}
 	if config.Credentials != "" {
 		options = append(options, nats.UserCredentials(config.Credentials))
 	}
-	conn, err := nats.Connect(config.URL, options...)
-	if err != nil {
-		// A parse error would quote the URL, password and all.
-		if bad, ok := errors.AsType[*url.Error](err); ok {
-			err = bad.Err
+	// The first try is made apart, since the background ones hide why they fail.
+	conn, absence := nats.Connect(config.URL, options...)
+	if absence != nil {
+		var err error
+		if conn, err = nats.Connect(config.URL, append(options, nats.RetryOnFailedConnect(true))...); err != nil {
+			return nil, fmt.Errorf("NATS: %w", err)
 		}
-		return nil, fmt.Errorf("NATS: %w", err)
 	}
 	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(requestTimeout))
 	if err != nil {
 		conn.Close()
 		return nil, err
 	}
-	return &Queue{conn: conn, js: js, config: config, name: "onsale-" + installation}, nil
+	return &Queue{conn: conn, js: js, config: config, name: "onsale-" + installation, absence: absence}, nil
 }
 
 // Close sends what is still buffered and hangs up.
@@ -85,15 +87,21 @@ func (q *Queue) Close() { q.conn.Close() }
 // Ping reports whether the server answers.
 func (q *Queue) Ping(ctx context.Context) error {
 	if !q.conn.IsConnected() {
-		return errors.Join(nats.ErrDisconnected, q.conn.LastError())
+		return cmp.Or(q.absence, q.conn.LastError(), nats.ErrDisconnected)
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	return q.conn.FlushWithContext(ctx)
 }
 
+// IsRefusal reports whether the server turned down the credentials.
+func IsRefusal(err error) bool { return errors.Is(err, nats.ErrAuthorization) }
+
 // Hazards names what about the server would break a promise.
 func (q *Queue) Hazards(ctx context.Context) ([]string, error) {
+	if err := q.Ping(ctx); err != nil {
+		return nil, fmt.Errorf("NATS: %w", err)
+	}
 	if _, err := q.js.AccountInfo(ctx); err != nil {
 		return nil, fmt.Errorf("JetStream: %w", err)
 	}
@@ -131,6 +139,9 @@ func (q *Queue) StreamSubject(partition int) string {
 
 // stream opens a partition's stream, and creates it if it is gone.
 func (q *Queue) stream(ctx context.Context, partition int) (jetstream.Stream, error) {
+	// During an election a request gets no reply at all, so ask again soon.
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
 	stream, err := q.js.Stream(ctx, q.StreamName(partition))
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return q.js.CreateStream(ctx, jetstream.StreamConfig{

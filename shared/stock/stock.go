@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"strings"
 	"time"
 
@@ -35,10 +34,6 @@ func (debugLog) Printf(ctx context.Context, format string, args ...any) {
 func Open(rawURL, installation string) (*Store, error) {
 	client, err := newClient(rawURL)
 	if err != nil {
-		// A parse error would quote the URL, password and all.
-		if bad, ok := errors.AsType[*url.Error](err); ok {
-			err = bad.Err
-		}
 		return nil, fmt.Errorf("the Redis URL: %w", err)
 	}
 	return &Store{client: client, prefix: "onsale:" + installation}, nil
@@ -71,6 +66,9 @@ func newClient(rawURL string) (redis.UniversalClient, error) {
 		if err != nil {
 			return nil, err
 		}
+		if o.MasterName == "" {
+			return nil, errors.New("name the master that the sentinels watch, as in ?master_name=onsale")
+		}
 		o.MaxRetries, o.DialTimeout, o.ReadTimeout, o.ContextTimeoutEnabled = noRetries, timeout, timeout, true
 		return redis.NewFailoverClient(o), nil
 	default:
@@ -83,6 +81,9 @@ func (s *Store) Close() { _ = s.client.Close() } // Nothing is buffered.
 
 // Ping reports whether Redis answers.
 func (s *Store) Ping(ctx context.Context) error { return s.client.Ping(ctx).Err() }
+
+// IsRefusal reports whether the server turned down the credentials.
+func IsRefusal(err error) bool { return redis.IsAuthError(err) }
 
 // Key is the name of a partition's hash.
 func (s *Store) Key(partition int) string { return fmt.Sprintf("%s:{%d}", s.prefix, partition) }

@@ -50,7 +50,6 @@ func StartPostgres(ctx context.Context, dir string) (*Server, error) {
 		"--max_connections=300",
 		"--shared_buffers=256MB",
 		"--max_wal_size=4GB",
-		"--fsync=on",
 		"--jit=off",
 	)
 	if err != nil {

@@ -7,19 +7,19 @@
 #   docker compose port gateway 8080
 name: onsale
 
+x-settings: &settings
+  ONSALE_LISTEN: 0.0.0.0:8080
+  ONSALE_METRICS_LISTEN: 0.0.0.0:9090
+  ONSALE_POSTGRES_URL: postgres://onsale:${POSTGRES_PASSWORD:?see the top of compose.yaml}@postgres/onsale?sslmode=disable
+  ONSALE_REDIS_URL: redis://default:${REDIS_PASSWORD:?see the top of compose.yaml}@redis:6379
+  ONSALE_NATS_URL: nats://${NATS_TOKEN:?see the top of compose.yaml}@nats:4222
+  ONSALE_NATS_SYNCED: "true" # see sync_interval below
+
 x-role: &role
   build: .
   restart: unless-stopped
   stop_grace_period: 30s
-  environment:
-    ONSALE_LISTEN: 0.0.0.0:8080
-    ONSALE_METRICS_LISTEN: 0.0.0.0:9090
-    ONSALE_POSTGRES_URL: postgres://onsale:${POSTGRES_PASSWORD:?see the top of compose.yaml}@postgres/onsale?sslmode=disable
-    ONSALE_REDIS_URL: redis://default:${REDIS_PASSWORD:?see the top of compose.yaml}@redis:6379
-    ONSALE_NATS_URL: nats://${NATS_TOKEN:?see the top of compose.yaml}@nats:4222
-    ONSALE_ADMIN_KEY: ${ONSALE_ADMIN_KEY:?see the top of compose.yaml}
-    ONSALE_SHOP_KEY: ${ONSALE_SHOP_KEY:?see the top of compose.yaml}
-    ONSALE_BUYER_SECRET: ${ONSALE_BUYER_SECRET:?see the top of compose.yaml}
+  environment: *settings
   healthcheck:
     test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/readyz"]
     interval: 5s
@@ -34,6 +34,11 @@ services:
   gateway:
     <<: *role
     command: [serve, gateway]
+    environment:
+      <<: *settings
+      ONSALE_ADMIN_KEY: ${ONSALE_ADMIN_KEY:?see the top of compose.yaml}
+      ONSALE_SHOP_KEY: ${ONSALE_SHOP_KEY:?see the top of compose.yaml}
+      ONSALE_BUYER_SECRET: ${ONSALE_BUYER_SECRET:?see the top of compose.yaml}
     ports:
       - 127.0.0.1:8080-8089:8080 # each replica takes one port of the range
     ulimits:

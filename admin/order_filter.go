@@ -14,16 +14,17 @@ import (
 
 // orderFilter is the flags that pick some of a sale's orders.
 type orderFilter struct {
-	Buyer         filterText `group:"Filters" placeholder:"ID" help:"Orders of this buyer."`
-	SKU           filterText `group:"Filters" placeholder:"SKU" help:"Orders that include this SKU."`
-	CreatedAfter  time.Time  `group:"Filters" placeholder:"TIME" help:"Orders made from this time, such as 2027-03-01T10:00:00+09:00."`
-	CreatedBefore time.Time  `group:"Filters" placeholder:"TIME" help:"Orders made before this time."`
+	Buyer         nonEmpty  `group:"Filters" placeholder:"ID" help:"Orders of this buyer."`
+	SKU           nonEmpty  `group:"Filters" placeholder:"SKU" help:"Orders that include this SKU."`
+	CreatedAfter  time.Time `group:"Filters" placeholder:"TIME" help:"Orders made from this time, such as 2027-03-01T10:00:00+09:00."`
+	CreatedBefore time.Time `group:"Filters" placeholder:"TIME" help:"Orders made before this time."`
 }
 
-// filterText cannot be empty, or --buyer "$UNSET" would select every order.
-type filterText string
+// nonEmpty is the text of a flag that narrows a command, so that --buyer "$UNSET"
+// does not select everything.
+type nonEmpty string
 
-func (f *filterText) Decode(ctx *kong.DecodeContext) error {
+func (f *nonEmpty) Decode(ctx *kong.DecodeContext) error {
 	if err := ctx.Scan.PopValueInto("text", (*string)(f)); err != nil {
 		return err
 	}
@@ -43,8 +44,8 @@ func (f orderFilter) query() url.Values {
 // orderSearch adds the filters that only make sense beyond held orders.
 type orderSearch struct {
 	orderFilter
-	Status           filterText `group:"Filters" placeholder:"STATUS" help:"held, confirmed, cancelled, expired or refunded."`
-	PaymentReference filterText `group:"Filters" placeholder:"REF" help:"Orders paid under this reference."`
+	Status           nonEmpty `group:"Filters" placeholder:"STATUS" help:"held, confirmed, cancelled, expired or refunded."`
+	PaymentReference nonEmpty `group:"Filters" placeholder:"REF" help:"Orders paid under this reference."`
 }
 
 func (s orderSearch) query() url.Values {

@@ -90,9 +90,7 @@ func seconds(n int64) string { return (time.Duration(n) * time.Second).String() 
 
 func describeStock(p *screen.Page, v sale.View) {
 	if len(v.Pools) > 0 {
-		screen.Table(p, "POOL >STOCK >AVAILABLE >HELD >SOLD", v.Pools, func(pool sale.PoolView) []string {
-			return append([]string{pool.ID}, counts(pool.Stock, pool.Whereabouts)...)
-		})
+		describePools(p, v.Pools...)
 	}
 	screen.Table(p, "SKU POOL >PRICE >LIMIT >STOCK >AVAILABLE >HELD >SOLD NAME", v.SKUs, func(s sale.SKUView) []string {
 		cells := []string{s.SKU, s.Pool, money(s.Price, v.Currency), optional(s.MaxPerBuyer)}
@@ -103,10 +101,16 @@ func describeStock(p *screen.Page, v sale.View) {
 	}
 }
 
+func describePools(p *screen.Page, pools ...sale.PoolView) {
+	screen.Table(p, "POOL >STOCK >AVAILABLE >HELD >SOLD", pools, func(pool sale.PoolView) []string {
+		return append([]string{pool.ID}, counts(pool.Stock, pool.Whereabouts)...)
+	})
+}
+
 // counts are blank for a SKU that draws on a pool, where they would look like
 // the SKU's own.
 func counts(stock *int64, w *sale.Whereabouts) []string {
-	if stock == nil {
+	if stock == nil || w == nil {
 		return make([]string, 4)
 	}
 	return []string{screen.Number(*stock), screen.Number(w.Available), screen.Number(w.Held), screen.Number(w.Sold)}

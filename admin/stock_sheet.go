@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -20,8 +19,6 @@ type stockSheet struct {
 	DecimalMark        string `placeholder:"MARK" help:". or , for a file in which 1.200 could be read both ways."`
 	IgnoreOtherColumns bool   `help:"Skip unknown columns instead of refusing them."`
 }
-
-var totalsRow = regexp.MustCompile(`(?i)^(grand |sub)?(totals?|sum):?$`)
 
 // parse returns each row laid over the known SKU of the same name.
 func (s stockSheet) parse(text, currencyCode string, known map[string]sale.SKUSpec) ([]sale.SKUSpec, error) {
@@ -47,9 +44,6 @@ func (s stockSheet) parse(text, currencyCode string, known map[string]sale.SKUSp
 		old, exists := known[name]
 		if err := sheet.CheckIdentifier(name); err != nil && !exists {
 			return nil, row.Errorf("sku", "%v", err)
-		}
-		if !exists && totalsRow.MatchString(name) {
-			return nil, row.Errorf("sku", "%q looks like a row of totals; delete it", name)
 		}
 		if skus[i], err = reader.sku(row, old); err != nil {
 			return nil, err

@@ -13,7 +13,7 @@ import (
 
 type buyerToken struct {
 	Buyer string        `arg:"" help:"The buyer's id."`
-	Sale  string        `placeholder:"ID" help:"Make the token good for this sale only."`
+	Sale  nonEmpty      `placeholder:"ID" help:"Make the token good for this sale only."`
 	TTL   time.Duration `default:"1h" help:"How long the token lasts."`
 	output
 	BuyerSecret  []string `group:"Connection" placeholder:"SECRET" env:"ONSALE_BUYER_SECRET" help:"What buyer tokens are signed with (default: that of onsale dev)."`
@@ -33,7 +33,7 @@ func (c *buyerToken) Run(out io.Writer) error {
 	if c.TTL < time.Second {
 		return errors.New("--ttl must be at least 1s")
 	}
-	if err := cmp.Or(sale.RequireText("buyer", c.Buyer, sale.MaxTextBytes), sale.CheckID("--sale", cmp.Or(c.Sale, "any"))); err != nil {
+	if err := sale.RequireText("buyer", c.Buyer, sale.MaxTextBytes); err != nil {
 		return err
 	}
 	secret := first(c.BuyerSecret)
@@ -44,7 +44,7 @@ func (c *buyerToken) Run(out io.Writer) error {
 		}
 	}
 	expires := time.Now().Add(c.TTL).UTC().Truncate(time.Second)
-	signed, err := token.NewKeyring(time.Now, secret).Sign(c.Buyer, c.Sale, expires)
+	signed, err := token.NewKeyring(time.Now, secret).Sign(c.Buyer, string(c.Sale), expires)
 	if err != nil {
 		return err
 	}

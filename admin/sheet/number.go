@@ -13,6 +13,7 @@ var (
 	withComma = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}(?:[.'’\p{Zs}]\d{3})+)(?:,(\d+))?$`)
 	nonDigit  = regexp.MustCompile(`\D`)
 	rounded   = regexp.MustCompile(`^\d(?:[.,]\d+)?E\+\d+$`)
+	totals    = regexp.MustCompile(`(?i)^(grand |sub)?(totals?|sum):?$`)
 )
 
 // Decimal is a number as its digits before and after the decimal mark.
@@ -57,11 +58,14 @@ func (d Decimal) Scaled(places int) (int64, error) {
 	return n, nil
 }
 
-// CheckIdentifier refuses what a spreadsheet leaves of a long number that was
-// meant as a name.
+// CheckIdentifier refuses text that a spreadsheet, not its user, has put where
+// a name should be.
 func CheckIdentifier(text string) error {
-	if rounded.MatchString(text) {
+	switch {
+	case rounded.MatchString(text):
 		return fmt.Errorf("%q has been rounded by a spreadsheet; format the column as text and enter it again", text)
+	case totals.MatchString(text):
+		return fmt.Errorf("%q looks like a row of totals; delete it", text)
 	}
 	return nil
 }

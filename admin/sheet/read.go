@@ -25,6 +25,8 @@ type Layout struct {
 	// IgnoreOthers allows further columns. They are otherwise refused, because
 	// one may be a misspelling.
 	IgnoreOthers bool
+	// NoHeader says that the file is just the required columns, in order.
+	NoHeader bool
 }
 
 // Sheet is the rows below a header, without the empty ones.
@@ -66,11 +68,15 @@ func Read(text string, layout Layout) (*Sheet, error) {
 	for _, separator := range separators {
 		reader := csv.NewReader(strings.NewReader(text))
 		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
+		if layout.NoHeader {
+			return readRows(reader, layout.Required, 0, layout)
+		}
 		if header := findHeader(reader, layout.Required); header != nil {
-			return readRows(reader, header, layout)
+			line, _ := reader.FieldPos(0)
+			return readRows(reader, header, line, layout)
 		}
 	}
-	return nil, fmt.Errorf("%w: a row near the top must name the columns %s", ErrNoHeader, strings.Join(layout.Required, " and "))
+	return nil, fmt.Errorf("%w: a row near the top must have the heading %s", ErrNoHeader, strings.Join(layout.Required, " and the heading "))
 }
 
 func findHeader(reader *csv.Reader, required []string) []string {
@@ -100,10 +106,9 @@ func columnNames(cells []string) []string {
 // blank includes the invisible characters that come along with pasted text.
 func blank(r rune) bool { return unicode.IsSpace(r) || r == '\u200B' || r == '\uFEFF' }
 
-func readRows(reader *csv.Reader, header []string, layout Layout) (*Sheet, error) {
+func readRows(reader *csv.Reader, header []string, line int, layout Layout) (*Sheet, error) {
 	s := &Sheet{Separator: reader.Comma, columns: map[string]int{}}
 	known := slices.Concat(layout.Required, layout.Optional)
-	line, _ := reader.FieldPos(0)
 	for i, name := range header {
 		_, repeated := s.columns[name]
 		switch {

@@ -1,0 +1,48 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/onsale/onsale/internal/client"
+	"github.com/onsale/onsale/shared/api"
+)
+
+// extension is the flags that say how long holds are to last.
+type extension struct {
+	For   time.Duration `xor:"deadline" required:"" placeholder:"DURATION" help:"Hold for this long from now, such as 30m."`
+	Until time.Time     `xor:"deadline" required:"" placeholder:"TIME" help:"Hold until this time, such as 2027-03-01T12:00:00+09:00."`
+	explained
+}
+
+func (e extension) body(now time.Time) (*api.Extension, error) {
+	until := cmp.Or(e.Until, now.Add(e.For))
+	if !until.After(now) {
+		return nil, errors.New("the new deadline must be in the future")
+	}
+	return &api.Extension{Until: until, Reason: e.Reason}, nil
+}
+
+type orderExtend struct {
+	ofOrder
+	extension
+}
+
+func (*orderExtend) Help() string {
+	return `A hold is never shortened. From now on the buyer cannot cancel it.
+
+Example:
+
+  onsale order extend ORDER --for 30m`
+}
+
+func (c *orderExtend) Run(ctx context.Context, out io.Writer) error {
+	body, err := c.body(time.Now())
+	if err != nil {
+		return err
+	}
+	return c.change(ctx, out, client.Post(c.path("/extend"), body))
+}

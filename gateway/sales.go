@@ -13,12 +13,12 @@ import (
 )
 
 func (g *gateway) listSales(r *request) error {
-	var after string
-	limit, err := r.page(func(b *echo.ValueBinder) { b.String("cursor", &after) })
+	var id, after string
+	limit, err := r.page(func(b *echo.ValueBinder) { b.String("cursor", &after).String("id", &id) }, "id")
 	if err != nil {
 		return err
 	}
-	sales, err := r.store.Sales(r.ctx, after, limit+1)
+	sales, err := r.store.Sales(r.ctx, id, after, limit+1)
 	if err != nil {
 		return err
 	}

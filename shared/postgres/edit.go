@@ -60,7 +60,7 @@ func (s *Store) createSale(ctx context.Context, def sale.Definition) (at Address
 		err := tx.QueryRow(ctx, `
 			INSERT INTO sales (id, partition)
 			SELECT $1, p.id FROM partitions p
-			LEFT JOIN sales s ON s.partition = p.id AND s.mode <> 'closed' AND coalesce((s.terms->>'ends_at')::timestamptz > now(), true)
+			LEFT JOIN sales s ON s.partition = p.id AND s.mode <> 'closed' AND coalesce(s.ends_at > now(), true)
 			WHERE NOT EXISTS (SELECT FROM sales WHERE id = $1)
 			GROUP BY p.id ORDER BY count(s.ref), p.id LIMIT 1
 			RETURNING ref, partition`, def.ID).Scan(&at.Ref, &at.Partition)
@@ -94,8 +94,8 @@ func (l *locked) edit(ctx context.Context, old *sale.Catalog, def sale.Definitio
 	first, _ := next.Ref.Pools()
 
 	var pipeline pgx.Batch
-	pipeline.Queue(`UPDATE sales SET version = version + 1, revision = $2, limits_since = $3, terms = $4, skus = $5 WHERE ref = $1`,
-		next.Ref, next.Revision, next.LimitsSince, toJSON(&next.Terms), toJSON(&next.Listings))
+	pipeline.Queue(`UPDATE sales SET version = version + 1, revision = $2, limits_since = $3, ends_at = $4, terms = $5, skus = $6 WHERE ref = $1`,
+		next.Ref, next.Revision, next.LimitsSince, orNull(next.EndsAt), toJSON(&next.Terms), toJSON(&next.Listings))
 	pipeline.Queue(`
 		INSERT INTO pools (id, sale, kind, name)
 		SELECT $1::bigint + n - 1, $2, kind, name FROM unnest($3::text[], $4::text[]) WITH ORDINALITY AS p (kind, name, n)`,

@@ -94,8 +94,8 @@ func (s *Store) CollectPasses(ctx context.Context, room *sale.Room, places []sal
 func (s *Store) BusyRooms(ctx context.Context) ([]sale.Ref, error) {
 	return collect(ctx, s.pool, pgx.RowTo[sale.Ref], `
 		SELECT sale FROM rooms r JOIN sales s ON s.ref = r.sale
-		WHERE opens_at <= now() AND s.terms->'waiting_room' IS NOT NULL AND (drawn IS NULL OR serving < joined AND s.mode = 'live'
-			AND coalesce((s.terms->>'ends_at')::timestamptz > now(), true))`)
+		WHERE opens_at <= now() AND s.terms->'waiting_room' IS NOT NULL
+		  AND (drawn IS NULL OR serving < joined AND s.mode = 'live' AND coalesce(s.ends_at > now(), true))`)
 }
 
 // Admit lets in the buyers whose turn has come. The rate is spent against

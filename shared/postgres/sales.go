@@ -145,8 +145,9 @@ func (s *Store) View(ctx context.Context, ref sale.Ref, selection sale.Selection
 	return view, err
 }
 
-// Sales lists sales, newest first, starting below the one with the given id.
-func (s *Store) Sales(ctx context.Context, after string, limit int) ([]sale.Summary, error) {
+// Sales lists sales, newest first, starting below the one called after. Given
+// an id, it lists only that sale.
+func (s *Store) Sales(ctx context.Context, id, after string, limit int) ([]sale.Summary, error) {
 	return collect(ctx, s.pool, func(row pgx.CollectableRow) (sale.Summary, error) {
 		var h sale.Header
 		var c sale.Counts
@@ -156,6 +157,7 @@ func (s *Store) Sales(ctx context.Context, after string, limit int) ([]sale.Summ
 			ID: h.ID, Name: h.Name, State: h.State(now), StartsAt: h.StartsAt, EndsAt: h.EndsAt, Partition: h.Partition, Counts: c,
 		}, err
 	}, `SELECT `+headerColumns+`, now(), t.stock, t.available, t.held, t.sold
-		FROM (SELECT * FROM sales WHERE $1 = '' OR ref < (SELECT ref FROM sales WHERE id = $1) ORDER BY ref DESC LIMIT $2) AS s
-		JOIN sale_totals t ON t.sale = s.ref ORDER BY s.ref DESC`, after, limit)
+		FROM (SELECT * FROM sales WHERE $3 IN ('', id) AND ($1 = '' OR ref < (SELECT ref FROM sales WHERE id = $1))
+		      ORDER BY ref DESC LIMIT $2) AS s
+		JOIN sale_totals t ON t.sale = s.ref ORDER BY s.ref DESC`, after, limit, id)
 }

@@ -44,12 +44,13 @@ func (r *Room) interval() time.Duration {
 }
 
 // Admit lets in as many as the rate allows by now, and reports whether that
-// was anyone. A pause saves up a second's worth at most, or one buyer.
+// was anyone. A pause saves up a second's worth at most, or one buyer and
+// the slack that a caller who looks several times a second needs.
 func (r *Room) Admit() bool {
 	if !r.admitting() {
 		return false
 	}
-	credit := min(r.Now.Sub(r.AdmittedTo), max(time.Second, r.interval()))
+	credit := min(r.Now.Sub(r.AdmittedTo), max(time.Second, r.interval()+time.Second/4))
 	n := min(int64(credit/r.interval()), r.Joined-r.Serving)
 	if n <= 0 {
 		return false

@@ -39,6 +39,7 @@ CREATE TABLE sales (
     revision     bigint NOT NULL DEFAULT 0,
     mode         text NOT NULL DEFAULT 'live' CHECK (mode IN ('live', 'paused', 'closed')),
     limits_since timestamptz NOT NULL DEFAULT now(),
+    ends_at      timestamptz,
     terms        json NOT NULL DEFAULT '{}',
     skus         json NOT NULL DEFAULT '[]'
 );

@@ -11,8 +11,9 @@ help: ## List the targets
 build: ## Write bin/onsale
 	go build -o bin/onsale ./cmd/onsale
 
-run: servers build ## Start everything on this machine, with a demo sale
-	bin/onsale dev --demo $(ARGS)
+run: servers build ## Start everything on this machine, with a demo sale and a storefront
+	go build -o bin/storefront ./examples/storefront
+	@scripts/run.sh $(ARGS)
 
 # One package at a time: each starts real servers, and some tests measure time.
 test: test-servers ## Run every test against real servers

@@ -1394,6 +1394,7 @@ components:
         events: {type: array, items: {$ref: '#/components/schemas/EventType'}, description: "Leave out for all types."}
 
     Webhook:
+      description: Only the listing fills in `lag_seconds`, `retrying` and `failed`.
       type: object
       additionalProperties: false
       required: [id, url, events, disabled, lag_seconds, retrying, failed]

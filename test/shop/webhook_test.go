@@ -3,6 +3,7 @@ package shop
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
@@ -79,6 +80,22 @@ func TestDeliveriesAreSignedFilteredAndTheSameAsTheFeed(t *testing.T) {
 
 	assert.Equal(t, ours.Secret, subscribe(r, "all", paid.URL).Secret, "a change keeps the secret")
 	assert.Empty(t, health(r, "all").Secret)
+}
+
+func TestAFilterTellsAHoldFromAnOfferAndAnAutoConfirm(t *testing.T) {
+	r := onSale(t)
+	shop := newReceiver(t, answer(http.StatusOK))
+	subscribe(r, "shop", shop.URL, event.OrderConfirmed, event.WaitlistOffered)
+	r.PutSale("coupon", `{"auto_confirm": true, "waitlist": {}, "skus": [{"sku": "a", "stock": 2}]}`)
+	sell(t, r, 5)
+	r.MustBuy("coupon", "ann", "a", 1)
+	rig.Must[sale.Waiter](r, r.Buyer("bob"), rig.Raw(http.MethodPut, "/v1/sales/coupon/waitlist/me", `{"sku": "a", "quantity": 1}`))
+	awaitDelivered(r, "shop")
+
+	feed, _ := readFeed(t, r, "", 100)
+	wanted := slices.DeleteFunc(feed, func(e event.Event) bool { return e.Type == event.OrderHeld })
+	require.Equal(t, []event.Type{event.OrderConfirmed, event.WaitlistOffered}, typesOf(wanted))
+	assert.ElementsMatch(t, idsOf(wanted), shop.ids())
 }
 
 func TestRetriesLastADayThenFailAndReplay(t *testing.T) {

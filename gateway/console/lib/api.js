@@ -36,7 +36,7 @@ export function queryString(query) {
 }
 
 /**
- * Makes one request.
+ * Makes one request, as nobody unless the headers say otherwise.
  * @template T
  * @param {string} method
  * @param {string} url
@@ -48,7 +48,7 @@ export async function send(method, url, { query = {}, body, headers, signal } = 
   try {
     response = await fetch(url + queryString(query), {
       method,
-      headers: { "Onsale-Console": "1", "Content-Type": "application/json", ...headers },
+      headers: { "Content-Type": "application/json", ...headers },
       body: body && JSON.stringify(body),
       signal: AbortSignal.any([AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])]),
       cache: "no-store",
@@ -61,11 +61,11 @@ export async function send(method, url, { query = {}, body, headers, signal } = 
   throw new Problem(reply?.code ?? "unreachable", reply?.detail ?? `The gateway answered with status ${response.status}.`);
 }
 
-/** Makes a request, signing in first if need be. @type {typeof send} */
+/** Makes a request as the operator, signing in first if need be. @type {typeof send} */
 export async function call(method, url, options) {
   for (;;) {
     try {
-      return await send(method, url, options);
+      return await send(method, url, { ...options, headers: { "Onsale-Console": "1", ...options?.headers } });
     } catch (error) {
       if (!hasCode(error, "unauthorized")) throw error;
       await session.signIn();

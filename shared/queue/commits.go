@@ -102,7 +102,8 @@ func (q *Queue) ServeCommits(ctx context.Context, commit func(*sale.Batch) error
 			serve(msg)
 		case <-ctx.Done():
 			// Once the server has seen us leave, reservers turn elsewhere at once.
-			if errors.Join(hello.Unsubscribe(), batches.Unsubscribe()) == nil {
+			// Unsubscribe would drop the batches that it has sent us meanwhile.
+			if errors.Join(hello.Drain(), batches.Drain()) == nil {
 				_ = q.conn.FlushTimeout(helloTimeout) // Without a server there is nothing to wait for.
 			}
 			for len(requests) > 0 {

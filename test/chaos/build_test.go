@@ -14,8 +14,6 @@ import (
 	"github.com/onsale/onsale/internal/rig"
 )
 
-const onsale = "github.com/onsale/onsale/cmd/onsale"
-
 // An edit changes a source file for one build. With no old text, it adds the file.
 type edit struct{ path, old, new string }
 
@@ -34,8 +32,8 @@ func edited(t *testing.T, edits []edit) map[string]string {
 	return files
 }
 
-// build compiles a command with the edits laid over the sources, which stay as they are.
-func build(t *testing.T, command string, edits ...edit) string {
+// build compiles onsale with the edits laid over the sources, which stay as they are.
+func build(t *testing.T, edits ...edit) string {
 	dir := t.TempDir()
 	overlay := struct{ Replace map[string]string }{map[string]string{}}
 	for path, text := range edited(t, edits) {
@@ -45,15 +43,15 @@ func build(t *testing.T, command string, edits ...edit) string {
 	encoded, err := json.Marshal(overlay)
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "overlay.json"), encoded, 0o600))
-	goTool(t, "build", "-ldflags=-w", "-overlay", filepath.Join(dir, "overlay.json"), "-o", filepath.Join(dir, "program"), command)
-	return filepath.Join(dir, "program")
+	goTool(t, "build", "-ldflags=-w", "-overlay", filepath.Join(dir, "overlay.json"), "-o", filepath.Join(dir, "onsale"), "../../cmd/onsale")
+	return filepath.Join(dir, "onsale")
 }
 
 func buildOnsale(t *testing.T) string {
-	if *without == "" {
-		return rig.Binary(t)
+	if edits := removed(t).edits; edits != nil {
+		return build(t, edits...)
 	}
-	return build(t, onsale, removedGuards(t)...)
+	return rig.Binary(t)
 }
 
 // buildSkewed returns an onsale whose time.Now, in every library too, is off by
@@ -61,7 +59,7 @@ func buildOnsale(t *testing.T) string {
 func buildSkewed(t *testing.T) string {
 	const reading = "sec, nsec, mono := runtimeNow()"
 	dir := goTool(t, "list", "-f", "{{.Dir}}", "time")
-	return build(t, onsale, append(removedGuards(t),
+	return build(t, append(removed(t).edits,
 		edit{filepath.Join(dir, "time.go"), reading, reading + "; sec += skew"},
 		edit{filepath.Join(dir, "skew.go"), "", readFile(t, "testdata/skew.go.txt")})...)
 }

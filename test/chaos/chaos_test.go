@@ -23,7 +23,7 @@ var (
 	long    = flag.Bool("long", false, "run TestLong too")
 	seed    = flag.Uint64("seed", rand.Uint64(), "replay the faults and the carts of an earlier run")
 	only    = flag.String("faults", "", "inject only the faults whose names match this `regexp`")
-	without = flag.String("without", "", "build onsale without these comma-separated `guards`, to see the audit fail")
+	without = flag.String("without", "", "run onsale without these comma-separated `guards`, to see the audit fail")
 )
 
 func TestMain(m *testing.M) {

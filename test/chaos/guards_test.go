@@ -1,53 +1,71 @@
 package chaos
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
 
-const (
-	tables    = "../../shared/postgres/migrations/00001_tables.sql"
-	functions = "../../shared/postgres/migrations/00002_functions.sql"
-)
+// A removal takes a guard out of the sources for one build, or out of the test's database.
+type removal struct {
+	edits      []edit
+	statements []string
+}
+
+func inSource(path, old, replacement string) removal {
+	return removal{edits: []edit{{"../../" + path, old, replacement}}}
+}
+
+func inSchema(statement string) removal { return removal{statements: []string{statement}} }
+
+func inFunction(name, old, replacement string) removal {
+	return inSchema(fmt.Sprintf(`DO $do$
+		DECLARE source text := pg_get_functiondef('%[1]s'::regproc);
+		BEGIN
+			ASSERT strpos(source, '%[2]s') > 0, '%[1]s no longer has %[2]s';
+			EXECUTE replace(source, '%[2]s', '%[3]s');
+		END $do$`, name, old, replacement))
+}
 
 // guards are what -without can take out of onsale.
-var guards = map[string][]edit{
-	"epoch": {
-		{functions, "was.epoch <> _epoch", "false"},
-		{"../../reserver/owner.go", "p.Epoch != o.epoch", "false"},
-	},
-	"cursor": {{functions, "was.cursor <> _from", "false"}},
-	"resend": {{functions, "was.batch = _batch", "false"}},
-	"stamp":  {{"../../shared/stock/reserve.lua", "redis.call('HGET', key, 'stamp') ~= ARGV[1]", "false"}},
-	"drift":  {{functions, "theirs IS DISTINCT FROM ours", "false"}},
+var guards = map[string][]removal{
+	"epoch":  {inFunction("begin_batch", "was.epoch <> _epoch", "false")},
+	"cursor": {inFunction("begin_batch", "was.cursor <> _from", "false")},
+	"resend": {inFunction("begin_batch", "was.batch = _batch", "false")},
+	"drift":  {inFunction("begin_batch", "theirs IS DISTINCT FROM ours", "false")},
+	"stamp":  {inSource("shared/stock/reserve.lua", "redis.call('HGET', key, 'stamp') ~= ARGV[1]", "false")},
 	"stock": {
-		{functions, " AND p.available >= m.held + m.sold - m.stock", ""},
-		{tables, "CHECK (available >= 0 AND ", "CHECK ("},
+		inFunction("post_entry", "p.available >= m.held + m.sold - m.stock", "true"),
+		inSchema("ALTER TABLE pools DROP CONSTRAINT no_oversell"),
 	},
-	"unique-key":   {{tables, "UNIQUE (sale, buyer_id, idempotency_key)", "UNIQUE (sale, buyer_id, idempotency_key, id)"}},
-	"known-key":    {{"../../shared/sale/round.go", "order.Key == key", "false"}},
-	"outcome-skip": {{"../../reserver/decide.go", "slices.Contains(done, envelope.ID)", "false"}},
-	"outcome-key":  {{"../../shared/postgres/commit.go", "unnest($2::bytea[])", "unnest($2::bytea[]) ON CONFLICT DO NOTHING"}},
+	"unique-key": {
+		inSchema("ALTER TABLE orders DROP CONSTRAINT one_key_one_order"),
+		inSchema("CREATE INDEX ON orders (sale, buyer_id, idempotency_key)"),
+	},
+	"known-key":    {inFunction("orders_of", "idempotency_key = asked.key", "false")},
+	"outcome-skip": {inFunction("read_partition", "envelope = ANY (_envelopes)", "false")},
+	"outcome-key": {inSchema(`
+		CREATE FUNCTION keep_first() RETURNS trigger LANGUAGE plpgsql AS
+		'BEGIN RETURN CASE WHEN NOT EXISTS (SELECT FROM outcomes WHERE envelope = NEW.envelope) THEN NEW END; END';
+		CREATE TRIGGER keep_first BEFORE INSERT ON outcomes FOR EACH ROW EXECUTE FUNCTION keep_first()`)},
 	"stream-check": {
-		{"../../shared/queue/feed.go", "f.Rewound = !ok;", "f.Rewound = !ok && false;"},
-		{"../../shared/queue/feed.go", "d.At != cursor", "false"},
+		inSource("shared/queue/feed.go", "f.Rewound = !ok;", "f.Rewound = !ok && false;"),
+		inSource("shared/queue/feed.go", "d.At != cursor", "false"),
 	},
-	"commit-first": {{"../../reserver/commit.go", "if err := o.commit(", "o.answer(d)\nif err := o.commit("}},
-	"stream-order": {{"../../reserver/decide.go", "done := snap.Decided", "done := snap.Decided\ndeliveries = slices.Clone(deliveries)\nslices.Reverse(deliveries)"}},
+	"commit-first": {inSource("reserver/commit.go", "if err := o.commit(", "o.answer(d)\nif err := o.commit(")},
+	"stream-order": {inSource("reserver/decide.go", "done := snap.Decided",
+		"done := snap.Decided\ndeliveries = slices.Clone(deliveries)\nslices.Reverse(deliveries)")},
 }
 
-func removedGuards(t *testing.T) (edits []edit) {
+// removed adds up the guards that -without names.
+func removed(t *testing.T) (all removal) {
 	for name := range strings.FieldsFuncSeq(*without, func(r rune) bool { return r == ',' }) {
-		require.Contains(t, guards, name)
-		edits = append(edits, guards[name]...)
+		require.NotEmpty(t, guards[name], "no guard is called %s", name)
+		for _, r := range guards[name] {
+			all = removal{append(all.edits, r.edits...), append(all.statements, r.statements...)}
+		}
 	}
-	return edits
-}
-
-func TestEveryGuardCanStillBeRemoved(t *testing.T) {
-	for _, edits := range guards {
-		edited(t, edits)
-	}
+	return all
 }

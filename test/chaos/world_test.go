@@ -72,6 +72,8 @@ func newWorld(t *testing.T, skews bool) *world {
 	natsURL := w.startNATS()
 	w.Rig = rig.On(t, settings.Stores{PostgresURL: w.servers[postgres].URL, RedisURL: w.servers[redis].URL, NATSURL: natsURL})
 
+	w.exec(removed(t).statements...)
+
 	options, err := goredis.ParseURL(w.URLs.RedisURL)
 	require.NoError(t, err)
 	w.redis = goredis.NewClient(options)
@@ -105,7 +107,7 @@ func (w *world) startNATS() (url string) {
 		"listen: %q\nhttp: %q\njetstream { store_dir: %q, sync_interval: always }\n",
 		address, monitor, filepath.Join(w.dir, nats)), 0o600))
 	w.natsServer = &process{
-		w: w, name: nats, binary: build(w.t, "github.com/nats-io/nats-server/v2"),
+		w: w, name: nats, binary: goTool(w.t, "tool", "-n", "nats-server"),
 		args: []string{"--config", config}, ready: "http://" + monitor + "/healthz",
 	}
 	w.adopt(w.natsServer)

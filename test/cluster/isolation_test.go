@@ -119,11 +119,11 @@ func TestAStalledAndFullPartitionLeavesOthersAlone(t *testing.T) {
 		t.Logf("%d attempts filled the stream; a flood then got %d more in and was refused within %s", len(links), len(more), time.Since(started))
 		links = append(links, more...)
 	})
-	// By now the stalled batch has been sent again, to wait behind itself.
-	c.through("a lasting stall", func() {
+	c.through("a stall that outlasts the lock time-out", func() {
 		eventually(t, func(c *assert.CollectT) {
-			assert.GreaterOrEqual(c, s.Number(`
-				SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`), int64(2))
+			partitions, err := s.Status(t.Context())
+			require.NoError(c, err)
+			assert.Greater(c, partitions[s.partitionOf("flooded")].BacklogAge, 4.0)
 		})
 	})
 	require.NoError(t, stall.Rollback(t.Context()))

@@ -13,15 +13,15 @@ import (
 
 // extension is the flags that say how long holds are to last.
 type extension struct {
-	For   time.Duration `xor:"deadline" required:"" placeholder:"DURATION" help:"Hold for this long from now, such as 30m."`
-	Until time.Time     `xor:"deadline" required:"" placeholder:"TIME" help:"Hold until this time, such as 2027-03-01T12:00:00+09:00."`
+	For   time.Duration `xor:"deadline" placeholder:"DURATION" help:"Hold for this long from now, such as 30m."`
+	Until time.Time     `xor:"deadline" placeholder:"TIME" help:"Hold until this time, such as 2027-03-01T12:00:00+09:00."`
 	explained
 }
 
 func (e extension) body(now time.Time) (*api.Extension, error) {
 	until := cmp.Or(e.Until, now.Add(e.For))
 	if !until.After(now) {
-		return nil, errors.New("the new deadline must be in the future")
+		return nil, errors.New("give --for or --until, with a deadline in the future")
 	}
 	return &api.Extension{Until: until, Reason: e.Reason}, nil
 }

@@ -12,10 +12,10 @@ import (
 
 type stockAdjust struct {
 	ofSale
-	SKU    string `xor:"target" required:"" placeholder:"SKU" help:"The SKU; if it draws on a pool, that pool changes."`
-	Pool   string `xor:"target" required:"" placeholder:"POOL" help:"The pool."`
-	Add    int64  `xor:"delta" required:"" placeholder:"N" help:"Units to add."`
-	Remove int64  `xor:"delta" required:"" placeholder:"N" help:"Available units to take away."`
+	SKU    string `xor:"target" placeholder:"SKU" help:"The SKU; if it draws on a pool, that pool changes."`
+	Pool   string `xor:"target" placeholder:"POOL" help:"The pool."`
+	Add    int64  `xor:"delta" placeholder:"N" help:"Units to add."`
+	Remove int64  `xor:"delta" placeholder:"N" help:"Available units to take away."`
 	Reason string `placeholder:"TEXT" help:"Why, for the ledger."`
 	once
 }
@@ -28,8 +28,8 @@ func (*stockAdjust) Help() string {
 }
 
 func (c *stockAdjust) Run(ctx context.Context, out io.Writer) error {
-	if max(c.Add, c.Remove) < 1 {
-		return errors.New("--add or --remove must be at least 1")
+	if c.SKU+c.Pool == "" || max(c.Add, c.Remove) < 1 {
+		return errors.New("give --sku or --pool, and --add or --remove with a number above 0")
 	}
 	adjustment := sale.Adjustment{SKU: c.SKU, Pool: c.Pool, Delta: c.Add - c.Remove, Reason: c.Reason}
 	pool, err := call[sale.PoolView](ctx, &c.remote, c.mark(client.Post(c.path("/stock"), &adjustment)))

@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/singleflight"
 
 	"github.com/onsale/onsale/shared/periodic"
 	"github.com/onsale/onsale/shared/postgres"
@@ -58,7 +59,12 @@ func Run(ctx context.Context, config Config) error {
 		periodic.Run(ctx, "trim old rows", time.Minute, periodic.Bounded(choreTimeout, trimmer(chores)))
 	})
 	group.Go(func() error {
-		return config.Queue.ServeCommits(ctx, func(batch *sale.Batch) error { return commit(ctx, batches, batch) })
+		// A resend joins the try under way, so a stalled partition ties up one connection.
+		var tries singleflight.Group
+		return config.Queue.ServeCommits(ctx, func(batch *sale.Batch) error {
+			_, err, _ := tries.Do(string(batch.ID[:]), func() (any, error) { return nil, commit(ctx, batches, batch) })
+			return err
+		})
 	})
 	return group.Wait()
 }

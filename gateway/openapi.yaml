@@ -342,7 +342,7 @@ paths:
       operationId: closeSale
       tags: [Sales]
       summary: Close a sale
-      description: Queued attempts are refused too. Payments still confirm.
+      description: Closing is final. Queued attempts are refused too. Payments still confirm.
       security: [{adminKey: []}, {session: [], console: []}]
       parameters:
         - {$ref: '#/components/parameters/sale'}
@@ -831,7 +831,8 @@ components:
       content: {application/problem+json: {schema: {$ref: '#/components/schemas/Problem'}}}
     StockInUse:
       description: >-
-        `stock_in_use`: stock cannot go below what is held and sold.
+        `stock_in_use`: stock cannot go below what is held and sold, and a SKU cannot change its pool once the
+        sale has orders.
       content: {application/problem+json: {schema: {$ref: '#/components/schemas/Problem'}}}
     Failure:
       description: >-

@@ -75,7 +75,7 @@ func (d *dispatcher) round(stop, ctx context.Context, claim *postgres.Claim, win
 	if err != nil {
 		return false, false, err
 	}
-	events, cursor, err := d.store.Events(ctx, claim.Cursor, window-len(deliveries))
+	events, cursor, err := d.store.Events(ctx, claim.Cursor, window-len(deliveries), claim.Events...)
 	if err != nil {
 		return false, false, err
 	}

@@ -37,27 +37,34 @@ type Event struct {
 	Data      *sale.Order `json:"data"`
 }
 
-// PerOrder is how many events an entry of this kind has for each of its orders.
-func PerOrder(kind sale.Kind) int {
-	if kind == sale.KindOffered {
-		return 2
+// TypesOf lists the events that a ledger entry has for each of its orders.
+// holds says whether the entry put units on hold.
+func TypesOf(kind sale.Kind, holds bool) []Type {
+	switch kind {
+	case sale.KindOffered:
+		return []Type{OrderHeld, WaitlistOffered}
+	case sale.KindPlaced, sale.KindConfirmed, sale.KindRevived:
+		if holds {
+			return []Type{OrderHeld}
+		}
+		return []Type{OrderConfirmed}
+	case sale.KindCancelled:
+		return []Type{OrderCancelled}
+	case sale.KindExpired:
+		return []Type{OrderExpired}
+	case sale.KindRefunded:
+		return []Type{OrderRefunded}
+	default:
+		return nil
 	}
-	return 1
 }
 
-// New returns the nth event that an entry of this kind has for one order.
-func New(kind sale.Kind, order *sale.Order, version int32, nth int) Event {
-	e := Event{Data: order.AsOf(version), Timestamp: order.History()[version-1].At}
-	switch {
-	case nth == 1:
-		e.Type = WaitlistOffered
-	case kind == sale.KindRefunded:
-		e.Type = OrderRefunded
-	default:
-		e.Type = Type("order." + e.Data.Status)
+// New returns the nth event about a version of an order.
+func New(t Type, order *sale.Order, version int32, nth int) Event {
+	return Event{
+		ID: fmt.Sprintf("evt_%x_%d_%d", order.ID[:], version, nth), Type: t,
+		Timestamp: order.History()[version-1].At, Data: order.AsOf(version),
 	}
-	e.ID = fmt.Sprintf("evt_%x_%d_%d", order.ID[:], version, nth)
-	return e
 }
 
 // Position is the next event to read in one partition's ledger.

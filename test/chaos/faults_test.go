@@ -55,6 +55,7 @@ func (w *world) hit(role string, signal syscall.Signal, at moment) {
 	} else {
 		// With the spare stopped, the batch that is caught must be the victim's.
 		spare.end(syscall.SIGTERM)
+		w.awaitSelling()
 		at(w, func() { victim.signal(signal) })
 		spare.start()
 	}
@@ -84,12 +85,17 @@ func (w *world) lock(partition int) (unlock func()) {
 // catchBatch returns a batch that has taken its stock in Redis, and waits in a
 // writer's transaction until unlock.
 func (w *world) catchBatch(partition int) (batch string, unlock func()) {
-	unlock = w.lock(partition)
-	w.t.Cleanup(unlock)
 	w.await("a batch to wait for its commit", func() bool {
-		_, batch, _ = strings.Cut(w.redis.HGet(w.t.Context(), w.Stock.Key(partition), "stamp").Val(), " ")
-		return batch != "" && !w.committed(batch) &&
-			w.exists(`SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE 'SELECT begin_batch%'`)
+		unlock = w.lock(partition)
+		caught := within(2*time.Second, func() bool {
+			_, batch, _ = strings.Cut(w.redis.HGet(w.t.Context(), w.Stock.Key(partition), "stamp").Val(), " ")
+			return batch != "" && !w.committed(batch) &&
+				w.exists(`SELECT FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE 'SELECT begin_batch%'`)
+		})
+		if !caught {
+			unlock() // A new owner may need the row before it has any batch.
+		}
+		return caught
 	})
 	return batch, unlock
 }

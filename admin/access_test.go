@@ -66,6 +66,8 @@ func TestCodes(t *testing.T) {
 	require.Regexp(t, `^code\n(VIP-[A-HJKMNP-TV-Z][2-9A-HJKMNP-TV-Z]{11}\n)+$`, generated)
 	assert.Len(t, result[[]sale.Code](o, "code list fan-presale --limit 0"), 1200)
 
+	o.fails("row 3, column code", "code import fan-presale", tempFile(t, "code\nGOOD\n---\n"))
+	o.fails("line break", "code import fan-presale", tempFile(t, "code\n\"ONE\nTWO\"\n"))
 	bare := tempFile(t, "early bird\n")
 	o.fails("--no-header", "code import fan-presale", bare)
 	assert.Contains(t, o.run("code import fan-presale --no-header --max-uses 2", bare), "1 code added")

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
+	"unicode"
 
 	"github.com/onsale/onsale/admin/screen"
 	"github.com/onsale/onsale/admin/sheet"
@@ -79,6 +81,9 @@ func (s codeSheet) parse(text string) ([]string, error) {
 		codes[i] = sale.NormalizeCode(row.Cell(codeColumn))
 		if err := sheet.CheckIdentifier(row.Cell(codeColumn)); err != nil {
 			return nil, row.Errorf(codeColumn, "%v", err)
+		}
+		if !strings.ContainsFunc(codes[i], func(r rune) bool { return unicode.In(r, unicode.Letter, unicode.Digit) }) {
+			return nil, row.Errorf(codeColumn, "%q has no letter or digit", codes[i])
 		}
 		if err := sale.CheckText(codeColumn, codes[i], sale.MaxCodeBytes); err != nil {
 			return nil, fmt.Errorf("row %d, column %w", row.Line, err)

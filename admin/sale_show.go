@@ -54,7 +54,7 @@ func (c *saleShow) Run(ctx context.Context, out io.Writer) error {
 func writeSaleFile(out io.Writer, view sale.View) error {
 	text, err := salefile.Format(view.Definition())
 	if err == nil {
-		_, err = fmt.Fprintf(out, "# Version %d. Prices are in minor units.\n%s\n", view.Version, text)
+		_, err = fmt.Fprintf(out, "# Version %d. Prices are in minor units.\n%s", view.Version, text)
 	}
 	return err
 }

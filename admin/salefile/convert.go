@@ -22,7 +22,7 @@ var (
 	textFields = []string{"id", "name", "currency", "sku", "pool"}
 	// Any other spelling of a number stays a string, which is then refused.
 	wholeNumber = regexp.MustCompile(`^-?(0|[1-9][0-9]*)$`)
-	timestamp   = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d:[\d.]+) ?(Z|[+-]\d\d:\d\d)$`)
+	timestamp   = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)[Tt ](\d\d:\d\d:[\d.]+) ?([+-]\d\d):?(\d\d)$`)
 )
 
 // converter turns YAML into JSON, so that one parser checks every sale.
@@ -88,7 +88,8 @@ func (c *converter) value(node ast.Node, field string, depth int) error {
 	case wholeNumber.MatchString(text) || node.Type() == ast.BoolType:
 		return c.out.WriteValue(jsontext.Value(strings.ToLower(text)))
 	default:
-		return c.out.WriteToken(jsontext.String(timestamp.ReplaceAllString(text, "${1}T$2$3")))
+		text = strings.Replace(text, "Z", "+00:00", 1)
+		return c.out.WriteToken(jsontext.String(timestamp.ReplaceAllString(text, "${1}T$2$3:$4")))
 	}
 }
 

@@ -2,13 +2,11 @@
 package salefile
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -79,14 +77,4 @@ func locate(text string, problem error) error {
 		field = field[:max(0, strings.LastIndexAny(field, ".["))]
 	}
 	return problem
-}
-
-// Format writes a sale as YAML that Parse reads back unchanged.
-func Format(def sale.Definition) ([]byte, error) {
-	data, err := json.Marshal(def)
-	if err != nil {
-		return nil, err
-	}
-	text, err := yaml.JSONToYAML(data)
-	return bytes.TrimSpace(text), err
 }

@@ -22,8 +22,8 @@ func TestTimesAnchorsAndComments(t *testing.T) {
 	def, err := Parse(`# A comment.
 ---
 id: s
-starts_at: 2027-03-01T10:00:00+09:00
-ends_at: 2027-03-01 12:00:00 +09:00
+starts_at: 2027-03-01T01:00:00Z
+ends_at: 2027-03-01 12:00:00 +0900
 auto_confirm: True
 skus:
   - &shirt {sku: small, stock: 5, price: 2500}

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // Digits are grouped in threes or, as in India, in twos before the last three.
@@ -22,6 +24,7 @@ type Decimal struct{ Whole, Fraction string }
 // Decimal reads a number that is not negative. The mark is ".", "," or, if the
 // user has not said, empty; text that could then mean two numbers is refused.
 func (s *Sheet) Decimal(text, mark string) (Decimal, error) {
+	text = width.Fold.String(text)
 	point, comma := withPoint.FindStringSubmatch(text), withComma.FindStringSubmatch(text)
 	var parts []string
 	switch {
@@ -58,12 +61,13 @@ func (d Decimal) Scaled(places int) (int64, error) {
 	return n, nil
 }
 
-// CheckIdentifier refuses text that a spreadsheet, not its user, has put where
-// a name should be.
+// CheckIdentifier refuses what spreadsheets tend to leave where a name should be.
 func CheckIdentifier(text string) error {
 	switch {
 	case rounded.MatchString(text):
 		return fmt.Errorf("%q has been rounded by a spreadsheet; format the column as text and enter it again", text)
+	case strings.Contains(text, "\n"):
+		return fmt.Errorf("%q has a line break in it", text)
 	case totals.MatchString(text):
 		return fmt.Errorf("%q looks like a row of totals; delete it", text)
 	}

@@ -76,7 +76,7 @@ func Read(text string, layout Layout) (*Sheet, error) {
 			return readRows(reader, header, line, layout)
 		}
 	}
-	return nil, fmt.Errorf("%w: a row near the top must have the heading %s", ErrNoHeader, strings.Join(layout.Required, " and the heading "))
+	return nil, fmt.Errorf("%w: a row near the top must name the columns: %s", ErrNoHeader, strings.Join(layout.Required, ", "))
 }
 
 func findHeader(reader *csv.Reader, required []string) []string {

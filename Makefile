@@ -29,7 +29,7 @@ bench: servers ## Compare onsale with the rival designs; ARGS=--help lists the o
 	go run ./bench $(ARGS)
 
 chaos: test-servers ## Run the long fault test
-	go test ./test/chaos -run TestLong -timeout 3h -long
+	go test ./test/chaos -v -run TestLong -timeout 3h -long
 
 generate: ## Regenerate the *_gen.go files
 	go generate ./...

@@ -42,8 +42,12 @@ func (c *caller) mayEnter(saleID string) bool { return c.saleID == "" || c.saleI
 
 // admit authenticates a request, and applies the limits that go by its sender.
 func (g *gateway) admit(r *request, needs access) (err error) {
+	// However large the crowd, an operator must get as far as the sign-in form.
+	if r.caller, err = g.authenticate(r); errors.Is(err, errSignIn) {
+		return err
+	}
 	// A wrong credential counts against its address like anything else.
-	if r.caller, err = g.authenticate(r); !r.hasKey() {
+	if !r.hasKey() {
 		if g.connections.Load() > crowded {
 			r.Response().Header().Set(echo.HeaderConnection, "close")
 			return errBusy
@@ -84,7 +88,7 @@ func (g *gateway) authenticate(r *request) (caller, error) {
 	case errors.Is(err, jwt.ErrTokenInvalidClaims):
 		return caller{}, sale.Problemf(sale.Unauthorized, "Authorization: %v", err)
 	case err != nil:
-		return caller{}, sale.Problemf(sale.Unauthorized, "Authorization: neither a key nor a token signed with the buyer secret (HS256)")
+		return caller{}, sale.Problemf(sale.Unauthorized, "Authorization: neither a key nor a token signed with the buyer secret (HS256, sub a string)")
 	}
 	if err := sale.RequireText("sub", claims.Subject, sale.MaxTextBytes); err != nil {
 		return caller{}, sale.Problemf(sale.Unauthorized, "Authorization: the token's %v", err)

@@ -136,7 +136,7 @@ func (rs *rooms) update(ctx context.Context, r *room, joiners []string) ([]struc
 		r.mu.Unlock()
 	}
 	drawn := r.drawn
-	if state.Drawn != nil && drawn == nil {
+	if state.Drawn != nil && *state.Drawn != int64(len(drawn)) {
 		drawn = make([]sale.Lot, 0, *state.Drawn)
 		for lot, arrival := range r.arrivals {
 			if int64(arrival) <= *state.Drawn {

@@ -107,6 +107,9 @@ func (l *locked) edit(ctx context.Context, old *sale.Catalog, def sale.Definitio
 		_, _ = rand.Read(seed) // It never fails.
 		pipeline.Queue(`INSERT INTO rooms (sale, seed, opens_at) VALUES ($1, $2, $3) ON CONFLICT (sale) DO UPDATE SET opens_at = $3`,
 			next.Ref, seed, next.OpensAt())
+		// A room that opened to nobody and is then put off gets a draw after all,
+		// with a seed that has not been shown.
+		pipeline.Queue(`UPDATE rooms SET drawn = NULL, seed = $2 WHERE sale = $1 AND drawn = 0 AND joined = 0 AND opens_at > now()`, next.Ref, seed)
 	}
 	pipeline.Queue(`DELETE FROM deadlines WHERE id IN (SELECT id FROM deadlines WHERE sale = $1 AND size = 0 FOR UPDATE SKIP LOCKED)`, next.Ref)
 	if next.Waitlist != nil {

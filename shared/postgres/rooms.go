@@ -47,7 +47,8 @@ func (s *Store) Join(ctx context.Context, ref sale.Ref, buyers []string) (*sale.
 		var pipeline pgx.Batch
 		pipeline.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
 		pipeline.Queue(`SELECT harden()`)
-		pipeline.Queue(lockRoom+` RETURNING drawn`, ref).QueryRow(func(row pgx.Row) error { return row.Scan(&room.Drawn) })
+		pipeline.Queue(lockRoom+` RETURNING seed, drawn`, ref).
+			QueryRow(func(row pgx.Row) error { return row.Scan((*[]byte)(&room.Seed), &room.Drawn) })
 		pipeline.Queue(`SELECT join_room($1, $2, $3)`, ref, buyers, sale.MaxPlaces).QueryRow(func(row pgx.Row) error { return row.Scan(&room.Joined) })
 		pipeline.Queue(`COMMIT`)
 		return s.pool.SendBatch(ctx, &pipeline).Close()

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -204,4 +205,23 @@ func TestSerializationFailuresAreRetriedAFewTimes(t *testing.T) {
 	refusal(t, sale.Unavailable, errOf(r.Act(second.ID, sale.Confirm, "")))
 	assert.EqualValues(t, 3+4, r.Number(`SELECT last_value FROM tries`))
 	assertCounts(t, r, "s", "t", 0, 1, 1)
+}
+
+func TestKeysKeepTheirCapacityWhileBuyersUseUpTheirs(t *testing.T) {
+	r := rig.New(t)
+	r.PutSale("s", tickets(2, `"waitlist": {},`))
+	order := r.MustBuy("s", "b", "t", 1)
+	tx := must[pgx.Tx](t)(r.DB.Begin(t.Context()))
+	require.NoError(t, errOf(tx.Exec(t.Context(), `LOCK TABLE waitlist`)))
+	stuck := make(chan map[sale.Reason]int)
+	go func() {
+		stuck <- crowd(50, 50, func(i int) error { return errOf(r.Buyer(buyer(i)).Do(t.Context(), client.Get(waitlistPath, nil))) })
+	}()
+	r.Eventually(func(c *assert.CollectT) {
+		assert.GreaterOrEqual(c, r.Number(`SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'`), int64(6))
+	})
+	assert.NoError(t, errOf(r.Act(order.ID, sale.Confirm, "")))
+	assert.NoError(t, post(r, "/v1/sales/s/pause", ""))
+	require.NoError(t, tx.Rollback(t.Context()))
+	assert.Equal(t, map[sale.Reason]int{sale.NotFound: 50}, <-stuck, "the buyers were waiting all along")
 }

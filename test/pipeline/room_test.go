@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -41,6 +42,9 @@ func TestTheDrawCanBeVerifiedAndSurvivesEverything(t *testing.T) {
 	r := rig.New(t, "--buyer-rate=0")
 	gateways := []*rig.Node{r.Node, r.Start("gateway")}
 	const room = `"waiting_room": {"admit_per_minute": 1},`
+	r.PutSale("s", tickets(5, room))
+	r.Eventually(func(c *assert.CollectT) { assert.NotEmpty(c, roomOf(r, r.Admin).Seed) })
+	shown := roomOf(r, r.Admin).SeedHash
 	r.PutSale("s", tickets(5, room+`"starts_at": "2999-01-01T00:00:00Z",`))
 	const early = 200
 	results := crowd(2*early, 40, func(i int) error { return errOf(join(gateways[i%2], buyer(i/2))) })
@@ -48,6 +52,7 @@ func TestTheDrawCanBeVerifiedAndSurvivesEverything(t *testing.T) {
 	refusal(t, sale.NotFound, errOf(r.Buyer("stranger").Do(t.Context(), client.Get("/v1/sales/s/queue/me", nil))))
 	assert.Zero(t, poll(r, r.Node, buyer(0)).Position)
 	before := roomOf(r, r.Public)
+	assert.NotEqual(t, shown, before.SeedHash, "a room that is put off needs a seed that nobody has seen")
 	assert.Equal(t, &sale.RoomView{Joined: early, SeedHash: before.SeedHash}, before)
 
 	r.PutSale("s", tickets(5, room))
@@ -146,4 +151,16 @@ func TestAdmissionKeepsItsRateAcrossWriters(t *testing.T) {
 	assert.LessOrEqual(t, float64(roomOf(r, r.Admin).NowServing), 10*(time.Since(started).Seconds()+1))
 	define(600_000)
 	r.Eventually(func(c *assert.CollectT) { assert.EqualValues(c, 500, roomOf(r, r.Public).NowServing) })
+}
+
+func TestPollsAreAnsweredFromMemory(t *testing.T) {
+	r := rig.New(t, "--buyer-rate=0")
+	r.PutSale("s", tickets(1, `"waiting_room": {"admit_per_minute": 1}, "starts_at": "2999-01-01T00:00:00Z",`))
+	require.NoError(t, errOf(join(r.Node, "b")))
+	tx := must[pgx.Tx](t)(r.DB.Begin(t.Context()))
+	defer func() { _ = tx.Rollback(t.Context()) }()
+	require.NoError(t, errOf(tx.Exec(t.Context(), `LOCK TABLE places, admissions`)))
+	assert.Equal(t, map[sale.Reason]int{ok: 500}, crowd(500, 10, func(int) error {
+		return errOf(r.Buyer("b").Do(t.Context(), client.Get("/v1/sales/s/queue/me", nil)))
+	}))
 }

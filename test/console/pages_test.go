@@ -113,7 +113,7 @@ func TestPartitionWithoutOwner(t *testing.T) {
 }
 
 // Every page shows users' text as text, and fits a phone however long the text is.
-func TestEveryPageWithAwkwardText(t *testing.T) {
+func TestAppearance(t *testing.T) {
 	o := signedIn(t)
 	const markup = `<img src=x onerror=alert(1)><b id=markup>&amp;`
 	name, buyer, sku := markup+strings.Repeat("W", 150), "</td>"+markup+strings.Repeat("M", 150), markup+"?#/"
@@ -149,10 +149,7 @@ func TestEveryPageWithAwkwardText(t *testing.T) {
 			assert.LessOrEqual(t, browser.Eval[int64](o.Page, "document.documentElement.scrollWidth"), width, page.address)
 		}
 	}
-}
 
-func TestColourSchemes(t *testing.T) {
-	o := signedIn(t)
 	background := func(scheme string) string {
 		o.Prefer(scheme)
 		return browser.Eval[string](o.Page, "getComputedStyle(document.body).backgroundColor")

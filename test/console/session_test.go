@@ -120,3 +120,15 @@ func TestSignInAndOut(t *testing.T) {
 	o.WaitText("That sign-in link did not work")
 	assert.NotContains(t, browser.Eval[string](o.Page, "location.href"), "stale")
 }
+
+func TestSignInFromAThrottledAddress(t *testing.T) {
+	r := rig.New(t, "--address-rate", "0.01")
+	r.Eventually(func(c *assert.CollectT) {
+		_, err := r.Public.Do(t.Context(), signIn(rig.AdminKey))
+		assert.Equal(c, sale.RateLimited, client.CodeOf(err))
+	})
+	page := browser.Open(t)
+	page.Go(r.URL)
+	page.Fill("Admin key", rig.AdminKey+kb.Enter)
+	page.WaitText("No sales yet")
+}

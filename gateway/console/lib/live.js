@@ -5,6 +5,9 @@ import { actions, button, failure, loading, note } from "./ui.js";
 
 /** @import {Content} from "./dom.js" */
 
+/** Figures must not pass for current while a request hangs. */
+const slowMs = 5000;
+
 const changes = new EventTarget();
 
 /** Has every live region read again, after the operator changed something. */
@@ -37,6 +40,7 @@ export function live(signal, everyMs, view, { look, first } = {}) {
     if (signal.aborted || document.hidden) return;
     const mine = (round = new AbortController()).signal;
     const started = performance.now();
+    timer = setTimeout(() => patch(trouble, note("The gateway is slow to answer; still waiting.")), slowMs);
     try {
       const fresh = await view(mine);
       if (mine.aborted) return;
@@ -48,6 +52,7 @@ export function live(signal, everyMs, view, { look, first } = {}) {
       if (!loaded) patch(content, null);
       patch(trouble, failure(error, loaded ? " These figures are out of date; trying again." : " Trying again."));
     }
+    clearTimeout(timer);
     timer = setTimeout(refresh, Math.max(everyMs, 2 * (performance.now() - started)));
   }
 
@@ -82,9 +87,11 @@ export function pager(position, previous, next) {
 export function paged(signal, everyMs, view) {
   let cursors = [""];
   /** @param {string[]} trail */
-  function turnTo(trail) {
+  async function turnTo(trail) {
     cursors = trail;
-    region.refresh();
+    region.element.ariaBusy = "true";
+    await region.refresh();
+    if (cursors === trail) region.element.ariaBusy = null;
   }
   const region = live(signal, everyMs, async (signal) => {
     const trail = cursors;

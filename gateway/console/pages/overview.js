@@ -68,7 +68,9 @@ function backlog(id) {
 
 /** @param {string} title @param {Second[]} seconds @param {string[]} results @param {string} nothing */
 function rateCard(title, seconds, results, nothing) {
-  const latest = results.reduce((sum, result) => sum + (seconds.at(-1)?.results?.[result] ?? 0), 0);
+  // A replay repeats an order that was counted before.
+  const counted = results.filter((result) => result !== "replayed");
+  const latest = counted.reduce((sum, result) => sum + (seconds.at(-1)?.results?.[result] ?? 0), 0);
   return card(cardHeading(title, h("b", { class: "rate" }, count(latest))), chart(seconds, results, nothing));
 }
 

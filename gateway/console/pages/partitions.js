@@ -25,7 +25,7 @@ export function health(partition) {
 
 /** @param {Partition[]} partitions */
 const partitionTable = (partitions) => table(partitions, [
-  { label: "Partition", cell: (p) => String(p.id) },
+  { label: "Name", cell: (p) => `Partition ${p.id}` },
   { label: "Health", cell: (p) => [health(p), note(p.error)] },
   { label: "Owner", cell: (p) => p.owner },
   { label: "Epoch", cell: (p) => count(p.epoch), look: "number" },

@@ -1,9 +1,18 @@
-import { send } from "../lib/api.js";
+import { hasCode, Problem, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { announce, field, form, submitButton } from "../lib/ui.js";
 
-/** @param {string} key */
-const openSession = (key) => send("POST", "/v1/session", { body: { key } });
+/** @param {string} key @param {Record<string, string>} [headers] */
+const openSession = (key, headers) => send("POST", "/v1/session", { body: { key }, headers });
+
+/** The key goes in the header too: in a flood, callers without one are turned away. @param {string} key */
+async function signInByKey(key) {
+  try {
+    await openSession(key, { Authorization: `Bearer ${key}` });
+  } catch (error) {
+    throw hasCode(error, "unauthorized") ? new Problem("unauthorized", "That is not the admin key.") : error;
+  }
+}
 
 /** @type {Promise<void> | undefined} */
 let signingIn;
@@ -14,9 +23,9 @@ let signingIn;
  */
 export function signIn() {
   return (signingIn ??= new Promise((resolve) => {
-    const key = h("input", { type: "password", required: true, autocomplete: "current-password" });
+    const key = h("input", { type: "password", required: true, pattern: "[ -~]+", autocomplete: "current-password" });
     async function submit() {
-      await openSession(key.value.trim());
+      await signInByKey(key.value.trim());
       dialog.close();
       dialog.remove();
       signingIn = undefined;
@@ -39,5 +48,5 @@ export async function signInByLink() {
   history.replaceState(null, "", "#/sales");
   await openSession(token).then(
     () => signingIn && location.reload(),
-    () => announce("That sign-in link did not work. Links last an hour."));
+    (error) => announce(`That sign-in link did not work. ${hasCode(error, "unauthorized") ? "Links last an hour." : error.message}`));
 }

@@ -67,8 +67,7 @@ export async function call(method, url, options) {
     try {
       return await send(method, url, { ...options, headers: { "Onsale-Console": "1", ...options?.headers } });
     } catch (error) {
-      // Only callers without a session are rate-limited.
-      if (!hasCode(error, "unauthorized") && !hasCode(error, "rate_limited")) throw error;
+      if (!hasCode(error, "unauthorized")) throw error;
       await session.signIn();
     }
   }

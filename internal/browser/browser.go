@@ -50,7 +50,10 @@ func Open(t testing.TB) *Page {
 	require.NoError(t, chromedp.Do(ctx))
 	messages := chromedp.Console(ctx)
 	watcher.Go(func() {
-		for m := range messages {
+		for m, err := range messages {
+			if err != nil {
+				return // The browser has closed.
+			}
 			// Chromium logs each 4xx as a network error, though pages expect some.
 			if m.IsException() || m.Type == chromedp.ConsoleError && m.Source != "network" {
 				t.Errorf("%s:%d: %s", m.URL, m.Line+1, m)

@@ -90,7 +90,8 @@ func (o *owner) serve(ctx context.Context, name string, p postgres.Partition) {
 			o.log.Warn("fenced off by a new owner")
 			return
 		}
-		if failures%20 == 0 && cause != string(sale.GuardStale) {
+		// Losing a race with an edit or a late payment is routine.
+		if failures%20 == 0 && cause != string(sale.GuardStale) && cause != string(sale.GuardStock) {
 			o.log.Warn("recovering from the committed cursor", "cause", cause, "error", err)
 		}
 		select {

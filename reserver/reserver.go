@@ -5,10 +5,12 @@ package reserver
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/onsale/onsale/shared/periodic"
@@ -30,6 +32,8 @@ type Config struct {
 const (
 	lease    = 2500 * time.Millisecond
 	renewals = 200 * time.Millisecond
+	// cutOffAfter is how long a reserver keeps its partitions without NATS or Redis.
+	cutOffAfter = 3 * time.Second
 )
 
 type reserver struct {
@@ -37,6 +41,8 @@ type reserver struct {
 	name   string
 	leases *postgres.Store
 	score  queue.Scoreboard
+	// reached is when NATS and Redis last both answered.
+	reached atomic.Pointer[time.Time]
 
 	owned   map[int]*tenure
 	running sync.WaitGroup
@@ -58,6 +64,8 @@ func Run(ctx context.Context, config Config) error {
 	defer r.Postgres.Close()
 	defer r.leases.Close()
 
+	r.reached.Store(new(time.Now()))
+	r.running.Go(func() { periodic.Run(ctx, "reach NATS and Redis", renewals, periodic.Bounded(lease, r.probe)) })
 	r.running.Go(func() { r.score.Broadcast(ctx, r.Queue) })
 	periodic.Run(ctx, "renew the lease", renewals, r.rebalance)
 	r.running.Wait()
@@ -70,12 +78,24 @@ func Run(ctx context.Context, config Config) error {
 	return nil
 }
 
+func (r *reserver) probe(ctx context.Context) error {
+	err := errors.Join(r.Queue.Ping(ctx), r.Stock.Ping(ctx))
+	if err == nil {
+		r.reached.Store(new(time.Now()))
+	}
+	return err
+}
+
 // rebalance deals the partitions out to the live reservers like cards. All of
 // them come to the same deal, so they need no leader and no configuration.
 func (r *reserver) rebalance(ctx context.Context) error {
 	renewal, cancel := context.WithTimeout(ctx, lease)
 	defer cancel()
-	live, partitions, err := r.leases.RenewLease(renewal, r.name, lease)
+	term := lease
+	if time.Since(*r.reached.Load()) > cutOffAfter {
+		term = 0 // It cannot sell, and another reserver may be able to.
+	}
+	live, partitions, err := r.leases.RenewLease(renewal, r.name, term)
 	if err != nil {
 		leaseFailures.Inc()
 		return err

@@ -126,6 +126,7 @@ func TestGuards(t *testing.T) {
 	try("old epoch", sale.GuardEpoch, altered(false, func(f *fixture, _ *sale.Batch) { f.Exec(`UPDATE partitions SET epoch = epoch + 1`) }))
 	try("cursor behind", sale.GuardCursor, altered(false, func(f *fixture, _ *sale.Batch) { require.NoError(f.t, f.commit(f.decide("c", true))) }))
 	try("cursor ahead", sale.GuardCursor, altered(false, func(_ *fixture, b *sale.Batch) { b.From.Seq++ }))
+	try("cursor of an earlier stream", sale.GuardCursor, altered(false, func(_ *fixture, b *sale.Batch) { b.From.UnixNano++ }))
 	try("drift up", sale.GuardDrift, altered(false, func(_ *fixture, b *sale.Batch) { b.Counts[0].Available++ }))
 	try("drift down", sale.GuardDrift, altered(false, func(_ *fixture, b *sale.Batch) { b.Counts[0].Available-- }))
 	try("drift down, refusals only", sale.GuardDrift, altered(true, func(_ *fixture, b *sale.Batch) { b.Counts[0].Available = 0 }))

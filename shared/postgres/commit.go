@@ -42,8 +42,8 @@ func (s *Store) Commit(ctx context.Context, b *sale.Batch) error {
 func batchPipeline(b *sale.Batch) *pgx.Batch {
 	pipeline := new(pgx.Batch)
 	pipeline.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
-	pipeline.Queue(`SELECT begin_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
-		b.Partition, toUUID(b.ID), b.Epoch, b.From.Seq, b.To.Seq, b.To.UnixNano, b.Seen,
+	pipeline.Queue(`SELECT begin_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+		b.Partition, toUUID(b.ID), b.Epoch, b.From.Seq, b.From.UnixNano, b.To.Seq, b.To.UnixNano, b.Seen,
 		column(b.Revisions, func(r sale.Revision) int32 { return int32(r.Sale) }),
 		column(b.Revisions, func(r sale.Revision) int64 { return r.Revision }),
 		column(b.Counts, func(c sale.PoolCount) int64 { return int64(c.Pool) }),

@@ -19,10 +19,11 @@ import (
 // It stays with a writer that has answered. Left to the queue group, a frozen
 // writer would keep getting its share of the batches, each costing a time-out.
 type Committer struct {
-	queue  *Queue
-	writer string
-	since  time.Time
-	buffer []byte
+	queue      *Queue
+	writer     string
+	since      time.Time
+	unanswered int
+	buffer     []byte
 }
 
 const (
@@ -41,12 +42,8 @@ func (c *Committer) Commit(ctx context.Context, batch *sale.Batch) (err error) {
 	if c.buffer, err = batch.MarshalMsg(c.buffer[:0]); err != nil {
 		return err
 	}
-	if c.writer == "" || time.Since(c.since) > loyalty {
-		name, err := c.request(ctx, c.queue.subject("writers"), nil, helloTimeout)
-		if err != nil {
-			return fmt.Errorf("no writer answers: %w", err)
-		}
-		c.writer, c.since = string(name), time.Now()
+	if err := c.choose(ctx); err != nil {
+		return err
 	}
 	var receipt Receipt
 	reply, err := c.request(ctx, c.queue.subject("writer."+c.writer), c.buffer, commitTimeout)
@@ -62,6 +59,23 @@ func (c *Committer) Commit(ctx context.Context, batch *sale.Batch) (err error) {
 	default:
 		return nil
 	}
+}
+
+// choose asks for a writer when it has none, and now and then when it has. It
+// gives up on a frozen one quickly, but waits longer each time, in case it is
+// the link that is slow.
+func (c *Committer) choose(ctx context.Context) error {
+	if c.writer != "" && time.Since(c.since) < loyalty {
+		return nil
+	}
+	name, err := c.request(ctx, c.queue.subject("writers"), nil, min(helloTimeout*time.Duration(1+c.unanswered/2), commitTimeout))
+	if c.since = time.Now(); err == nil {
+		c.writer, c.unanswered = string(name), 0
+	} else if c.writer == "" {
+		c.unanswered++
+		return fmt.Errorf("no writer answers: %w", err)
+	}
+	return nil
 }
 
 func (c *Committer) request(ctx context.Context, subject string, data []byte, timeout time.Duration) ([]byte, error) {

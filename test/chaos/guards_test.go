@@ -32,7 +32,7 @@ func inFunction(name, old, replacement string) removal {
 // guards are what -without can take out of onsale.
 var guards = map[string][]removal{
 	"epoch":  {inFunction("begin_batch", "was.epoch <> _epoch", "false")},
-	"cursor": {inFunction("begin_batch", "was.cursor <> _from", "false")},
+	"cursor": {inFunction("begin_batch", "(was.cursor, was.cursor_time) <> (_from, _from_time)", "false")},
 	"resend": {inFunction("begin_batch", "was.batch = _batch", "false")},
 	"drift":  {inFunction("begin_batch", "theirs IS DISTINCT FROM ours", "false")},
 	"stamp":  {inSource("shared/stock/reserve.lua", "redis.call('HGET', key, 'stamp') ~= ARGV[1]", "false")},

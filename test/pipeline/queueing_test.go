@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/onsale/onsale/internal/client"
+	"github.com/onsale/onsale/internal/local"
 	"github.com/onsale/onsale/internal/rig"
 	"github.com/onsale/onsale/shared/queue"
 	"github.com/onsale/onsale/shared/sale"
@@ -73,6 +75,43 @@ func TestALostAttemptSaysSoAndStaysLost(t *testing.T) {
 	r.MustBuy("s", "other", "t", 1)
 	refusal(t, sale.AttemptLost, errOf(r.Shop.Do(t.Context(), lost)))
 	assertCounts(t, r, "s", "t", 4, 1, 0)
+}
+
+func TestANewStreamIsReadFromItsStart(t *testing.T) {
+	r := rig.Bare(t)
+	r.Node = r.Start("gateway", "writer")
+	r.PutSale("s", tickets(20, ""))
+	js := jetStream(t, r)
+	// One new stream is shorter than the old cursor, and one has grown past it.
+	for _, attempts := range []int{3, 2, 5} {
+		var queued []client.Request
+		for range attempts {
+			queued = append(queued, enqueue(t, r.Shop, rig.Attempt("s", sale.NewID().String(), rig.Cart("b", "t", 1))))
+		}
+		reserver := r.Start("reserver")
+		for _, lookUp := range slices.Backward(queued) {
+			require.NoError(t, errOf(rig.Place(t.Context(), r.Shop, lookUp)))
+		}
+		reserver.Stop()
+		require.NoError(t, js.DeleteStream(t.Context(), r.Queue.StreamName(0)))
+	}
+	assertCounts(t, r, "s", "t", 10, 10, 0)
+}
+
+func TestAReserverWithoutRedisGivesWay(t *testing.T) {
+	r := rig.New(t)
+	own := must[*local.Server](t)(local.StartRedis(t.Context(), t.TempDir()))
+	defer own.Kill()
+	r.URLs.RedisURL = own.URL
+	r.Start("reserver")
+	r.Eventually(func(c *assert.CollectT) {
+		assert.EqualValues(c, 2, r.Number(`SELECT count(DISTINCT owner) FROM partitions`))
+	})
+	own.Kill()
+	for i := range rig.Partitions {
+		r.PutSale(buyer(i), tickets(1, ""))
+		r.MustBuy(buyer(i), "b", "t", 1)
+	}
 }
 
 func TestNoMessageStallsAPartition(t *testing.T) {

@@ -76,8 +76,8 @@ END $$;
 -- holds. Returns how long it waited for the lock.
 -- +goose StatementBegin
 CREATE FUNCTION begin_batch(
-    _partition integer, _batch uuid, _epoch bigint, _from bigint, _to bigint, _to_time bigint, _seen bigint,
-    _sales integer[], _revisions bigint[], _pools bigint[], _counts bigint[]
+    _partition integer, _batch uuid, _epoch bigint, _from bigint, _from_time bigint, _to bigint, _to_time bigint,
+    _seen bigint, _sales integer[], _revisions bigint[], _pools bigint[], _counts bigint[]
 ) RETURNS float8 LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
@@ -90,7 +90,7 @@ BEGIN
         RAISE 'batch is already committed' USING ERRCODE = 'OS000';
     ELSIF was.epoch <> _epoch THEN
         RAISE 'epoch is %, not %', was.epoch, _epoch USING ERRCODE = 'OS001', HINT = 'epoch';
-    ELSIF was.cursor <> _from THEN
+    ELSIF (was.cursor, was.cursor_time) <> (_from, _from_time) THEN
         RAISE 'cursor is %, not %', was.cursor, _from USING ERRCODE = 'OS001', HINT = 'cursor';
     END IF;
     UPDATE partitions SET cursor = _to, cursor_time = _to_time, batch = _batch WHERE id = _partition;

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 )
@@ -11,10 +12,13 @@ const (
 	// one flooded sale leaves connections for the others.
 	maxWaiting   = 12_000
 	batchTimeout = 30 * time.Second
+	worthwhile   = 128
+	linger       = 20 * time.Millisecond
 )
 
-// batcher groups calls into batches, one at a time per lane. An idle lane sends
-// at once; in a busy one, a batch is whatever arrived during the last.
+// batcher groups calls into batches, sent one at a time per lane. It follows
+// Nagle's rule: an idle lane sends at once, but while earlier calls are
+// unanswered, a batch waits until it is worthwhile, or for linger at most.
 type batcher[Lane comparable, In, Out any] struct {
 	capacity int
 	weigh    func(In) int
@@ -24,13 +28,20 @@ type batcher[Lane comparable, In, Out any] struct {
 	lanes map[Lane]*lane[In, Out]
 }
 
-// sender must either fail, or see to it that each call is finished.
+// sender must either fail, or see to it that each call is released.
 type sender[Lane comparable, In, Out any] func(Lane, []*call[In, Out]) error
 
 type lane[In, Out any] struct {
-	queued  []*call[In, Out]
+	queued []*call[In, Out]
+	// waiting counts the queued calls and the unanswered ones.
 	waiting int
 	sending bool
+	// timer runs while the queued calls linger.
+	timer *time.Timer
+}
+
+func (l *lane[In, Out]) ready() bool {
+	return len(l.queued) >= worthwhile || len(l.queued) == l.waiting
 }
 
 type call[In, Out any] struct {
@@ -38,11 +49,24 @@ type call[In, Out any] struct {
 	out  Out
 	err  error
 	done sync.WaitGroup
+	next *call[In, Out]
 }
 
-func (c *call[In, Out]) finish(out Out, err error) {
-	c.out, c.err = out, err
-	c.done.Done()
+// release lets calls return, once their results are set. Each wakes the next:
+// Go looks at the network only when nothing is runnable, so hundreds woken at
+// once would hold up the following batch until all had written their replies.
+func release[In, Out any](calls []*call[In, Out]) {
+	var first *call[In, Out]
+	for _, c := range slices.Backward(calls) {
+		c.next, first = first, c
+	}
+	first.wake()
+}
+
+func (c *call[In, Out]) wake() {
+	if c != nil {
+		c.done.Done()
+	}
 }
 
 // newBatcher fills batches up to a total weight. With no weigh, each call is 1.
@@ -67,8 +91,9 @@ func eachCall[Lane comparable, In, Out any](run func(context.Context, Lane, []In
 			return err
 		}
 		for i, c := range calls {
-			c.finish(outs[i], nil)
+			c.out = outs[i]
 		}
+		release(calls)
 		return nil
 	}
 }
@@ -89,46 +114,62 @@ func (b *batcher[Lane, In, Out]) do(key Lane, in In) (Out, error) {
 	}
 	l.waiting++
 	l.queued = append(l.queued, c)
-	if !l.sending {
-		l.sending = true
-		go b.drain(key, l)
-	}
+	b.dispatch(key, l, false)
 	b.mu.Unlock()
 
 	c.done.Wait()
+	c.next.wake()
 	b.mu.Lock()
+	defer b.mu.Unlock()
 	if l.waiting--; l.waiting == 0 {
 		delete(b.lanes, key)
 	}
-	b.mu.Unlock()
+	b.dispatch(key, l, false)
 	return c.out, c.err
 }
 
-func (b *batcher[Lane, In, Out]) drain(key Lane, l *lane[In, Out]) {
-	for batch := b.next(l); len(batch) > 0; batch = b.next(l) {
-		err := b.send(key, batch)
-		if err == nil {
-			continue
+// dispatch sends the lane's next batch if its time has come. The caller holds mu.
+func (b *batcher[Lane, In, Out]) dispatch(key Lane, l *lane[In, Out], overdue bool) {
+	switch {
+	case l.sending || len(l.queued) == 0:
+	case overdue || l.ready():
+		if l.timer != nil {
+			l.timer.Stop()
 		}
-		// Those behind would each wait out the same time-out in turn.
-		b.mu.Lock()
-		batch, l.queued = append(batch, l.queued...), nil
-		b.mu.Unlock()
-		for _, c := range batch {
-			c.finish(c.out, err)
-		}
+		l.sending, l.timer = true, nil
+		go b.sendNext(key, l)
+	case l.timer == nil:
+		l.timer = time.AfterFunc(linger, func() {
+			b.mu.Lock()
+			defer b.mu.Unlock()
+			b.dispatch(key, l, true)
+		})
 	}
 }
 
-func (b *batcher[Lane, In, Out]) next(l *lane[In, Out]) (batch []*call[In, Out]) {
+func (b *batcher[Lane, In, Out]) sendNext(key Lane, l *lane[In, Out]) {
 	b.mu.Lock()
-	defer b.mu.Unlock()
-	n := 0
-	for weight := 0; n < len(l.queued); n++ {
-		if weight += b.weigh(l.queued[n].in); weight > b.capacity && n > 0 {
+	n := 1
+	for weight := b.weigh(l.queued[0].in); n < len(l.queued); n++ {
+		if weight += b.weigh(l.queued[n].in); weight > b.capacity {
 			break
 		}
 	}
-	batch, l.queued, l.sending = l.queued[:n:n], l.queued[n:], n > 0
-	return batch
+	batch := l.queued[:n:n]
+	l.queued = l.queued[n:]
+	b.mu.Unlock()
+
+	err := b.send(key, batch)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if err != nil {
+		// Those behind would each wait out the same time-out in turn.
+		batch, l.queued = append(batch, l.queued...), nil
+		for _, c := range batch {
+			c.err = err
+		}
+		release(batch)
+	}
+	l.sending = false
+	b.dispatch(key, l, false)
 }

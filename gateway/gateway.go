@@ -52,7 +52,7 @@ const (
 	// A stopping gateway gives waiting attempts hurryAfter to get their verdict.
 	hurryAfter   = 3 * time.Second
 	drainTimeout = 10 * time.Second
-	heartbeat    = 500 * time.Millisecond
+	heartbeat    = 250 * time.Millisecond
 )
 
 type gateway struct {
@@ -138,13 +138,12 @@ func (g *gateway) assemble() {
 
 func (g *gateway) serve(ctx context.Context, handler http.Handler) error {
 	server := &http.Server{
-		Handler:           handler,
-		ReadHeaderTimeout: 5 * time.Second,
-		ReadTimeout:       10 * time.Second,
-		WriteTimeout:      maxWait + 15*time.Second,
-		IdleTimeout:       75 * time.Second,
-		MaxHeaderBytes:    12 << 10,
-		ConnState:         g.countConnection,
+		Handler:        handler,
+		ReadTimeout:    10 * time.Second,
+		WriteTimeout:   maxWait + 15*time.Second,
+		IdleTimeout:    75 * time.Second,
+		MaxHeaderBytes: 12 << 10,
+		ConnState:      g.countConnection,
 		// The server's own messages quote addresses.
 		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
 	}

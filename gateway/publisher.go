@@ -74,30 +74,32 @@ func (p *publisher) publish(partition int, calls []*attemptCall) error {
 // await keeps one timer for the whole envelope, instead of one per buyer.
 func (p *publisher) await(place ticket, calls []*attemptCall, answer <-chan []sale.Verdict) {
 	defer p.forget(place.Envelope)
-	waiting := make([]int, len(calls))
-	for i := range waiting {
-		waiting[i] = i
+	waiting := slices.Clone(calls)
+	for i, c := range calls {
+		place.Index = i
+		c.out.ticket = place
 	}
 	for {
+		var due []*attemptCall
 		now, next := time.Now(), maxWait
-		waiting = slices.DeleteFunc(waiting, func(i int) bool {
-			if left := calls[i].in.deadline.Sub(now); left > 0 && p.hurried.Err() == nil {
+		waiting = slices.DeleteFunc(waiting, func(c *attemptCall) bool {
+			if left := c.in.deadline.Sub(now); left > 0 && p.hurried.Err() == nil {
 				next = min(next, left)
 				return false
 			}
-			place.Index = i
-			calls[i].finish(fate{ticket: place}, nil)
+			due = append(due, c)
 			return true
 		})
-		if len(waiting) == 0 {
+		if release(due); len(waiting) == 0 {
 			return
 		}
 		select {
 		case verdicts := <-answer:
 			if len(verdicts) == len(calls) {
-				for _, i := range waiting {
-					calls[i].finish(fate{verdict: &verdicts[i]}, nil)
+				for _, c := range waiting {
+					c.out.verdict = &verdicts[c.out.ticket.Index]
 				}
+				release(waiting)
 				return
 			}
 		case <-time.After(next):

@@ -12,26 +12,17 @@ import (
 	"github.com/onsale/onsale/shared/sale"
 )
 
-// process takes deliveries all the way. A crash before the commit leaves them
-// to be decided again; a crash after it leaves their buyers with a 202, whose
+// finish commits a decision and answers it. A crash before the commit leaves
+// it to be decided again; a crash after it leaves its buyers with a 202, whose
 // look-up finds the stored outcome.
-func (o *owner) process(ctx context.Context, at *progress, deliveries []queue.Delivery) error {
-	started := time.Now()
-	d, err := o.decide(ctx, at, deliveries)
-	if err != nil {
-		return err
-	}
+func (o *owner) finish(ctx context.Context, d *decision) error {
 	if err := o.commit(ctx, &d.batch); err != nil {
-		if rejection, ok := errors.AsType[*sale.Rejection](err); ok {
-			o.quarantine(d, rejection.Orders)
-		}
 		return err
 	}
 	o.answer(d)
-	o.report(at.cursor, deliveries)
-	at.cursor = d.batch.To
-	batchSeconds.Observe(time.Since(started).Seconds())
-	batchSize.Observe(float64(countIntents(deliveries)))
+	o.report(d.batch.From, d.deliveries)
+	batchSeconds.Observe(time.Since(d.started).Seconds())
+	batchSize.Observe(float64(countIntents(d.deliveries)))
 	return nil
 }
 
@@ -51,10 +42,14 @@ func (o *owner) commit(ctx context.Context, batch *sale.Batch) error {
 
 // quarantine marks the intents behind orders that can never be stored, to be
 // refused when they are decided again.
-func (o *owner) quarantine(d *decision, orders []sale.OrderID) {
+func (o *owner) quarantine(d *decision, cause error) {
+	rejection, ok := errors.AsType[*sale.Rejection](cause)
+	if !ok {
+		return
+	}
 	for e, verdicts := range d.verdicts {
 		for i, verdict := range verdicts {
-			if verdict.Order != nil && slices.Contains(orders, verdict.Order.ID) {
+			if verdict.Order != nil && slices.Contains(rejection.Orders, verdict.Order.ID) {
 				o.poisoned[intentID{d.envelopes[e].ID, i}] = true
 			}
 		}
@@ -70,7 +65,6 @@ func (o *owner) answer(d *decision) {
 		for i, verdict := range d.verdicts[e] {
 			results[queue.Tally{Sale: envelope.Intents[i].Sale, Result: resultOf(verdict)}]++
 			if verdict.Refusal != nil && verdict.Refusal.Code == sale.Unprocessable {
-				delete(o.poisoned, intentID{envelope.ID, i})
 				o.log.Error("refused an unprocessable intent", "envelope", envelope.ID, "index", i)
 			}
 		}

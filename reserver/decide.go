@@ -13,23 +13,34 @@ import (
 
 // decision is a batch, and what to tell the gateways once it is committed.
 type decision struct {
-	batch     sale.Batch
-	envelopes []*queue.Envelope
-	verdicts  [][]sale.Verdict
+	batch      sale.Batch
+	started    time.Time
+	deliveries []queue.Delivery
+	envelopes  []*queue.Envelope
+	verdicts   [][]sale.Verdict
 }
 
 // decide gives every intent a verdict, and takes the winners' stock in Redis.
 func (o *owner) decide(ctx context.Context, at *progress, deliveries []queue.Delivery) (*decision, error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
+	started := time.Now()
 	// Reading after the envelopes have arrived is what makes "sold out" true:
 	// any unit returned before a buyer asked is in this snapshot.
 	snap, catalogs, err := o.read(ctx, at, deliveries)
 	if err != nil {
 		return nil, err
 	}
+	// The batch before this one may still be with its writer. This one is sent
+	// only if that one commits, so it can count on it.
+	if ahead := at.ahead; ahead != nil && ahead.ID != snap.LastBatch {
+		snap.Facts.Assume(&ahead.Changes)
+		for _, decided := range ahead.Decided {
+			snap.Decided = append(snap.Decided, decided.Envelope)
+		}
+	}
 
-	d := &decision{batch: sale.Batch{
+	d := &decision{started: started, deliveries: deliveries, batch: sale.Batch{
 		ID: sale.NewID(), Partition: o.partition, Epoch: o.epoch,
 		From: at.cursor, To: deliveries[len(deliveries)-1].At, Seen: snap.LedgerSeq, Revisions: snap.Revisions,
 	}}
@@ -67,6 +78,7 @@ func (o *owner) decide(ctx context.Context, at *progress, deliveries []queue.Del
 		}
 		d.batch.Decided = append(d.batch.Decided, sale.Decided{Envelope: envelope.ID, Outcomes: packed})
 	}
+	at.cursor, at.ahead = d.batch.To, &d.batch
 	return d, nil
 }
 

@@ -1,12 +1,14 @@
 package writer
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/onsale/onsale/shared/periodic"
 	"github.com/onsale/onsale/shared/postgres"
@@ -16,25 +18,27 @@ var expiredHolds = promauto.NewCounter(prometheus.CounterOpts{
 	Name: "onsale_expired_holds_total", Help: "Holds that ran out.",
 })
 
-// expirer ends holds, each partition's on a goroutine of its own, so that a
-// mass expiry in one sale does not make another's late.
+// drainers work on one partition at most: one holds it while the other claims
+// the next deadlines.
+const drainers = 2
+
+// expirer ends holds, each partition's on goroutines of its own, so that a mass
+// expiry in one sale does not make another's late.
 type expirer struct {
-	store   *postgres.Store
-	running sync.WaitGroup
-	mu      sync.Mutex
-	busy    map[int]bool
+	store *postgres.Store
 }
 
-func newExpirer(store *postgres.Store) *expirer { return &expirer{store: store, busy: map[int]bool{}} }
-
-func (e *expirer) run(ctx context.Context) {
-	defer e.running.Wait()
+func (e expirer) run(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	slots := map[int]*semaphore.Weighted{}
 	periodic.Run(ctx, "look for expired holds", tick, periodic.Bounded(commitTimeout, func(poll context.Context) error {
 		partitions, err := e.store.DuePartitions(poll)
 		for _, partition := range partitions {
-			if !e.setBusy(partition, true) {
-				e.running.Go(func() {
-					defer e.setBusy(partition, false)
+			slots[partition] = cmp.Or(slots[partition], semaphore.NewWeighted(drainers))
+			if slot := slots[partition]; slot.TryAcquire(1) {
+				running.Go(func() {
+					defer slot.Release(1)
 					e.drain(ctx, partition)
 				})
 			}
@@ -43,14 +47,7 @@ func (e *expirer) run(ctx context.Context) {
 	}))
 }
 
-func (e *expirer) setBusy(partition int, busy bool) (was bool) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	was, e.busy[partition] = e.busy[partition], busy
-	return was
-}
-
-func (e *expirer) drain(ctx context.Context, partition int) {
+func (e expirer) drain(ctx context.Context, partition int) {
 	for {
 		step, cancel := context.WithTimeout(ctx, choreTimeout)
 		expired, found, err := e.store.Expire(step, partition)

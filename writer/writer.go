@@ -50,7 +50,7 @@ func Run(ctx context.Context, config Config) error {
 			return nil
 		})
 	}
-	background(newExpirer(chores).run)
+	background(expirer{chores}.run)
 	background(newDispatcher(hooks).run)
 	background(func(ctx context.Context) {
 		periodic.Run(ctx, "admit buyers", tick, periodic.Bounded(choreTimeout, admitter(chores)))

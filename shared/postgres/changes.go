@@ -18,16 +18,11 @@ func queueChanges(pipeline *pgx.Batch, partition int, batch *sale.Batch, changes
 	if batch != nil {
 		id, seen = toUUID(batch.ID), pgtype.Int8{Int64: batch.Seen, Valid: true}
 	}
-	for i := range changes.Entries {
-		pipeline.Queue(`SELECT post_entry`+entryParameters, entryArguments(partition, id, &changes.Entries[i])...)
+	if len(changes.Entries) > 0 {
+		queueEntries(pipeline, partition, id, true, changes.Entries)
 	}
-
-	bySale := map[sale.Ref][]*sale.Order{}
-	for _, order := range changes.Placed {
-		bySale[order.ID.Sale()] = append(bySale[order.ID.Sale()], order)
-	}
-	for _, orders := range bySale {
-		queuePlaced(pipeline, seen, orders)
+	if len(changes.Placed) > 0 {
+		queuePlaced(pipeline, partition, seen, changes.Placed)
 	}
 	if len(changes.Updated) > 0 {
 		queueUpdated(pipeline, slices.Collect(maps.Values(changes.Updated)))
@@ -40,32 +35,78 @@ func queueChanges(pipeline *pgx.Batch, partition int, batch *sale.Batch, changes
 	}
 }
 
-const entryParameters = `($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`
-
-func entryArguments(partition int, batch pgtype.UUID, e *sale.Entry) []any {
-	return []any{
-		partition, batch, e.Sale, e.Kind, e.Role, e.Reason, e.Key,
-		column(e.Moves, func(m sale.Move) int64 { return int64(m.Pool) }),
-		column(e.Moves, func(m sale.Move) int64 { return m.Stock }),
-		column(e.Moves, func(m sale.Move) int64 { return m.Held }),
-		column(e.Moves, func(m sale.Move) int64 { return m.Sold }),
-		column(e.Orders, toUUID), column(e.Versions, toInt),
+// queueEntries appends to the ledger and, if counted, moves the stock.
+func queueEntries(pipeline *pgx.Batch, partition int, batch pgtype.UUID, counted bool, entries []sale.Entry) {
+	var all sale.Entry
+	moveEnds, orderEnds := []int{0}, []int{0}
+	for _, e := range entries {
+		all.Moves, all.Orders, all.Versions = append(all.Moves, e.Moves...), append(all.Orders, e.Orders...), append(all.Versions, e.Versions...)
+		moveEnds, orderEnds = append(moveEnds, len(all.Moves)), append(orderEnds, len(all.Orders))
 	}
+	pipeline.Queue(`SELECT post_entries($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
+		partition, batch, counted,
+		column(entries, func(e sale.Entry) int32 { return int32(e.Sale) }),
+		column(entries, func(e sale.Entry) string { return string(e.Kind) }),
+		column(entries, func(e sale.Entry) string { return string(e.Role) }),
+		column(entries, func(e sale.Entry) string { return e.Reason }),
+		column(entries, func(e sale.Entry) string { return e.Key }),
+		moveEnds, orderEnds,
+		column(all.Moves, func(m sale.Move) int64 { return int64(m.Pool) }),
+		column(all.Moves, func(m sale.Move) int64 { return m.Stock }),
+		column(all.Moves, func(m sale.Move) int64 { return m.Held }),
+		column(all.Moves, func(m sale.Move) int64 { return m.Sold }),
+		column(all.Orders, toUUID), column(all.Versions, toInt))
 }
 
-// queuePlaced inserts orders of one sale that were decided together, and so
-// differ only in buyer and cart.
-func queuePlaced(pipeline *pgx.Batch, seen pgtype.Int8, orders []*sale.Order) {
-	first := orders[0]
-	pipeline.Queue(`SELECT place_orders($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
-		first.ID.Sale(), seen, first.Status, first.Currency, first.CreatedAt, orNull(first.ExpiresAt),
-		column(orders, orderID),
+// stretch is the orders of one sale that were decided together.
+type stretch struct {
+	first, last *sale.Order
+	size        int32
+}
+
+func queuePlaced(pipeline *pgx.Batch, partition int, seen pgtype.Int8, orders []*sale.Order) {
+	var sales []stretch
+	saleOf := column(orders, func(o *sale.Order) int32 {
+		i := slices.IndexFunc(sales, func(s stretch) bool { return s.first.ID.Sale() == o.ID.Sale() })
+		if i < 0 {
+			i, sales = len(sales), append(sales, stretch{first: o})
+		}
+		sales[i].last = o
+		sales[i].size++
+		return int32(i + 1)
+	})
+	var carts []string
+	var lines []sale.Line
+	cartOf := column(orders, func(o *sale.Order) int32 {
+		if !slices.Equal(o.Items, lines) {
+			lines, carts = o.Items, append(carts, toJSON(&o.Items))
+		}
+		return int32(len(carts))
+	})
+	pipeline.Queue(`SELECT place_orders($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)`,
+		partition, seen, orders[0].CreatedAt,
+		column(sales, func(s stretch) int32 { return int32(s.first.ID.Sale()) }),
+		column(sales, func(s stretch) string { return s.first.Sale }),
+		column(sales, func(s stretch) string { return string(s.first.Status) }),
+		column(sales, func(s stretch) string { return s.first.Currency }),
+		column(sales, func(s stretch) pgtype.Timestamptz { return orNull(s.first.ExpiresAt) }),
+		column(sales, func(s stretch) int32 { return s.size }),
+		column(sales, func(s stretch) pgtype.UUID { return orderID(s.first) }),
+		column(sales, func(s stretch) pgtype.UUID { return orderID(s.last) }),
+		carts, column(orders, orderID), saleOf, cartOf,
 		column(orders, func(o *sale.Order) string { return o.BuyerID }),
 		column(orders, func(o *sale.Order) string { return o.Key }),
-		column(orders, itemsEncoder()),
-		column(orders, func(o *sale.Order) string { return string(o.Metadata) }),
-		column(orders, func(o *sale.Order) string { return o.Phase }),
-		column(orders, func(o *sale.Order) string { return o.Code }))
+		unlessBlank(orders, func(o *sale.Order) string { return string(o.Metadata) }),
+		unlessBlank(orders, func(o *sale.Order) string { return o.Phase }),
+		unlessBlank(orders, func(o *sale.Order) string { return o.Code }))
+}
+
+// unlessBlank is column, but empty if no order uses the field.
+func unlessBlank(orders []*sale.Order, field func(*sale.Order) string) pgtype.FlatArray[string] {
+	if !slices.ContainsFunc(orders, func(o *sale.Order) bool { return field(o) != "" }) {
+		orders = nil
+	}
+	return column(orders, field)
 }
 
 func queueUpdated(pipeline *pgx.Batch, orders []*sale.Order) {
@@ -75,20 +116,16 @@ func queueUpdated(pipeline *pgx.Batch, orders []*sale.Order) {
 		column(orders, func(o *sale.Order) int32 { return o.Version }),
 		column(orders, func(o *sale.Order) pgtype.Timestamptz { return orNull(o.ExpiresAt) }),
 		column(orders, func(o *sale.Order) string { return o.PaymentReference }),
-		column(orders, itemsEncoder()),
+		unlessBlank(orders, refundedItems),
 		column(orders, func(o *sale.Order) string { return toJSON(&o.Changes) }))
 }
 
 func orderID(o *sale.Order) pgtype.UUID { return toUUID(o.ID) }
 
-// itemsEncoder remembers the last cart: in a rush, most are the same.
-func itemsEncoder() func(*sale.Order) string {
-	var lines []sale.Line
-	var text string
-	return func(o *sale.Order) string {
-		if !slices.Equal(o.Items, lines) {
-			lines, text = o.Items, toJSON(&o.Items)
-		}
-		return text
+// refundedItems is blank for the lines that are still as they were stored.
+func refundedItems(o *sale.Order) string {
+	if !slices.ContainsFunc(o.Items, func(line sale.Line) bool { return line.Refunded > 0 }) {
+		return ""
 	}
+	return toJSON(&o.Items)
 }

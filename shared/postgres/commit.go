@@ -42,12 +42,14 @@ func (s *Store) Commit(ctx context.Context, b *sale.Batch) error {
 func batchPipeline(b *sale.Batch) *pgx.Batch {
 	pipeline := new(pgx.Batch)
 	pipeline.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
-	pipeline.Queue(`SELECT begin_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+	pipeline.Queue(`SELECT begin_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`,
 		b.Partition, toUUID(b.ID), b.Epoch, b.From.Seq, b.From.UnixNano, b.To.Seq, b.To.UnixNano, b.Seen,
 		column(b.Revisions, func(r sale.Revision) int32 { return int32(r.Sale) }),
 		column(b.Revisions, func(r sale.Revision) int64 { return r.Revision }),
 		column(b.Counts, func(c sale.PoolCount) int64 { return int64(c.Pool) }),
 		column(b.Counts, func(c sale.PoolCount) int64 { return c.Available }),
+		column(b.Decided, func(d sale.Decided) pgtype.UUID { return toUUID(d.Envelope) }),
+		column(b.Decided, func(d sale.Decided) []byte { return d.Outcomes }),
 	).QueryRow(func(row pgx.Row) error {
 		var waited float64
 		err := row.Scan(&waited)
@@ -55,9 +57,6 @@ func batchPipeline(b *sale.Batch) *pgx.Batch {
 		return err
 	})
 	queueChanges(pipeline, b.Partition, b, &b.Changes)
-	pipeline.Queue(`INSERT INTO outcomes (envelope, packed) SELECT unnest($1::uuid[]), unnest($2::bytea[])`,
-		column(b.Decided, func(d sale.Decided) pgtype.UUID { return toUUID(d.Envelope) }),
-		column(b.Decided, func(d sale.Decided) []byte { return d.Outcomes }))
 	pipeline.Queue(`COMMIT`)
 	return pipeline
 }
@@ -83,7 +82,7 @@ func (s *Store) isolate(ctx context.Context, b *sale.Batch, cause *pgconn.PgErro
 	}
 	for _, order := range b.Changes.Placed {
 		var pipeline pgx.Batch
-		queuePlaced(&pipeline, pgtype.Int8{}, []*sale.Order{order})
+		queuePlaced(&pipeline, b.Partition, pgtype.Int8{}, []*sale.Order{order})
 		if err := tx.SendBatch(ctx, &pipeline).Close(); isDataError(err) {
 			rejection.Orders = append(rejection.Orders, order.ID)
 		}

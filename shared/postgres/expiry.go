@@ -25,7 +25,8 @@ const due = `d.due_at <= (SELECT confirmable_at FROM installation)`
 
 // DuePartitions lists the partitions that have a deadline to attend to.
 func (s *Store) DuePartitions(ctx context.Context) ([]int, error) {
-	return collect(ctx, s.pool, pgx.RowTo[int], `SELECT DISTINCT s.partition FROM deadlines d JOIN sales s ON s.ref = d.sale WHERE `+due)
+	return collect(ctx, s.pool, pgx.RowTo[int], `
+		SELECT DISTINCT partition FROM sales WHERE ref = ANY (ARRAY(SELECT DISTINCT sale FROM deadlines d WHERE `+due+`))`)
 }
 
 type deadline struct {
@@ -64,7 +65,7 @@ func (s *Store) Expire(ctx context.Context, partition int) (expired int, found b
 }
 
 func (l *locked) expire(ctx context.Context, deadlines []deadline) (int, error) {
-	overdue, err := collect(ctx, l, scanOrder, `
+	overdue, err := collect(ctx, l, orderScanner(), `
 		SELECT `+orderColumns+` FROM unnest($1::uuid[], $2::uuid[], $3::timestamptz[]) AS d (first, last, due_at),
 		LATERAL (SELECT * FROM orders WHERE id BETWEEN d.first AND d.last OFFSET 0) AS o
 		WHERE status = 'held' AND expires_at <= d.due_at`,

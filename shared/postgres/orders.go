@@ -4,28 +4,39 @@ import (
 	"context"
 	"slices"
 
+	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/onsale/onsale/shared/sale"
 )
 
-const orderColumns = `id, (SELECT s.id FROM sales s WHERE s.ref = sale), buyer_id, status::text, version, items, currency,
-	created_at, expires_at, coalesce(payment_reference, ''), coalesce(phase, ''), coalesce(metadata::text, ''),
-	idempotency_key, coalesce(code, ''), history`
+const orderColumns = `id, sale_id, buyer_id, status, version, items, currency, created_at, expires_at,
+	payment_reference, phase, metadata, idempotency_key, code, history`
 
-func scanOrder(row pgx.CollectableRow) (*sale.Order, error) {
-	o := new(sale.Order)
-	var id pgtype.UUID
-	var expires pgtype.Timestamptz
-	err := row.Scan(&id, &o.Sale, &o.BuyerID, (*string)(&o.Status), &o.Version, fromJSON(&o.Items), &o.Currency,
-		&o.CreatedAt, &expires, &o.PaymentReference, &o.Phase, (*string)(&o.Metadata), &o.Key, &o.Code, fromJSON(&o.Changes))
-	o.ID, o.ExpiresAt, o.Total = id.Bytes, expires.Time, sale.Total(o.Items)
-	return o, err
+// orderScanner remembers the last cart, since most are the same. Orders can share
+// their lines: whatever changes one copies them first.
+func orderScanner() pgx.RowToFunc[*sale.Order] {
+	var cart string
+	var lines []sale.Line
+	return func(row pgx.CollectableRow) (*sale.Order, error) {
+		o := new(sale.Order)
+		var items string
+		var metadata []byte
+		err := row.Scan((*zeronull.UUID)(&o.ID), &o.Sale, &o.BuyerID, (*string)(&o.Status), &o.Version, &items, &o.Currency,
+			&o.CreatedAt, (*zeronull.Timestamptz)(&o.ExpiresAt), (*zeronull.Text)(&o.PaymentReference), (*zeronull.Text)(&o.Phase),
+			&metadata, &o.Key, (*zeronull.Text)(&o.Code), fromJSON(&o.Changes))
+		if err == nil && items != cart {
+			cart, lines = items, nil
+			err = json.Unmarshal([]byte(items), &lines)
+		}
+		o.Items, o.Metadata, o.Total = lines, sale.Metadata(metadata), sale.Total(lines)
+		return o, err
+	}
 }
 
 func ordersByID(ctx context.Context, db querier, ids []sale.OrderID) (map[sale.OrderID]*sale.Order, error) {
-	orders, err := collect(ctx, db, scanOrder, `SELECT `+orderColumns+` FROM orders WHERE id = ANY ($1)`, column(ids, toUUID))
+	orders, err := collect(ctx, db, orderScanner(), `SELECT `+orderColumns+` FROM orders WHERE id = ANY ($1)`, column(ids, toUUID))
 	byID := make(map[sale.OrderID]*sale.Order, len(orders))
 	for _, order := range orders {
 		byID[order.ID] = order
@@ -71,7 +82,7 @@ func (s *Store) Orders(ctx context.Context, ref sale.Ref, q sale.Query) ([]*sale
 		ORDER BY o.id LIMIT $8`,
 		ref, toUUID(from), toUUID(to), q.BuyerID, q.PaymentReference, q.Status, q.SKU, q.Limit,
 	).Query(func(rows pgx.Rows) (err error) {
-		orders, err = pgx.CollectRows(rows, scanOrder)
+		orders, err = pgx.CollectRows(rows, orderScanner())
 		return err
 	})
 	err := s.pool.SendBatch(ctx, &pipeline).Close()

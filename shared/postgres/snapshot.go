@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/onsale/onsale/shared/sale"
 )
@@ -26,6 +27,7 @@ type SnapshotRequest struct {
 type Snapshot struct {
 	Now       time.Time
 	LedgerSeq int64
+	LastBatch sale.ID
 	// Revisions follow the request's Catalogs.
 	Revisions []sale.Revision
 	// Decided are the request's envelopes that already have an outcome.
@@ -46,7 +48,7 @@ func (s *Store) Snapshot(ctx context.Context, req *SnapshotRequest) (*Snapshot, 
 		var revisions []pgtype.Int8
 		var decided []pgtype.UUID
 		var pools, moved []int64
-		if err := row.Scan(&snap.Now, &snap.LedgerSeq, &revisions, &decided, &pools, &moved); err != nil {
+		if err := row.Scan(&snap.Now, &snap.LedgerSeq, (*zeronull.UUID)(&snap.LastBatch), &revisions, &decided, &pools, &moved); err != nil {
 			return err
 		}
 		for i, ref := range req.Catalogs {
@@ -78,7 +80,7 @@ func queueFacts(pipeline *pgx.Batch, q *sale.Question) *sale.Facts {
 	}
 	pipeline.Queue(`SELECT `+orderColumns+` FROM orders_of($1, $2, $3)`, column(q.Sales, toInt), q.Buyers, q.Keys).
 		Query(func(rows pgx.Rows) error {
-			orders, err := pgx.CollectRows(rows, scanOrder)
+			orders, err := pgx.CollectRows(rows, orderScanner())
 			// An order comes once for each time that it was asked for.
 			slices.SortFunc(orders, func(a, b *sale.Order) int { return slices.Compare(a.ID[:], b.ID[:]) })
 			for _, order := range slices.CompactFunc(orders, func(a, b *sale.Order) bool { return a.ID == b.ID }) {

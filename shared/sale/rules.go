@@ -69,6 +69,18 @@ func (q *Question) AskRevival(c *Catalog, o *Order) {
 	q.CodeSales, q.Codes = append(q.CodeSales, c.Ref), append(q.Codes, o.Code)
 }
 
+// Assume adds changes that are still on their way to PostgreSQL.
+func (f *Facts) Assume(changes *Changes) {
+	for _, order := range changes.Placed {
+		f.Orders[order.buyer()] = append(f.Orders[order.buyer()], order)
+	}
+	for _, use := range changes.Codes {
+		if code := f.Codes[CodeKey{use.Sale, use.Code}]; code != nil {
+			code.Uses += use.Uses
+		}
+	}
+}
+
 // draft applies the rules that do not depend on what other carts get, and
 // prices the order that the intent would become.
 func (f *Facts) draft(o *Order, c *Catalog, in *Intent, at time.Time) *Problem {

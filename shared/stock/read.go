@@ -2,7 +2,6 @@ package stock
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 
 	"github.com/redis/go-redis/v9"
@@ -13,9 +12,9 @@ import (
 // State is a partition's hash at one instant.
 type State struct {
 	Stamp Stamp
-	// Took is set if the stamp's batch got any stock, and so has ledger entries
-	// once it is committed.
-	Took      bool
+	// Took is the stamp of the last batch that got any stock, if one did. Once
+	// that batch is committed it has entries in the ledger.
+	Took      Stamp
 	Available map[sale.PoolRef]int64
 	// Garbled is set if the hash holds anything that the script did not write.
 	Garbled bool
@@ -30,10 +29,8 @@ func (s *Store) Read(ctx context.Context, partition int) (*State, error) {
 	if err != nil || len(fields) == 0 {
 		return nil, err
 	}
-	state := &State{Took: fields["took"] != "0", Available: make(map[sale.PoolRef]int64, len(fields))}
-	var batch []byte
-	_, err = fmt.Sscanf(fields["stamp"], "%d %x", &state.Stamp.Seen, &batch)
-	state.Garbled = err != nil || copy(state.Stamp.Batch[:], batch) != len(sale.ID{})
+	state := &State{Available: make(map[sale.PoolRef]int64, len(fields))}
+	state.Garbled = !state.Stamp.parse(fields["stamp"]) || fields["took"] != "" && !state.Took.parse(fields["took"])
 	delete(fields, "stamp")
 	delete(fields, "took")
 	for field, value := range fields {

@@ -34,6 +34,12 @@ func (s Stamp) String() string {
 	return fmt.Sprintf("%d %x", s.Seen, s.Batch[:])
 }
 
+func (s *Stamp) parse(text string) bool {
+	var batch []byte
+	_, err := fmt.Sscanf(text, "%d %x", &s.Seen, &batch)
+	return err == nil && copy(s.Batch[:], batch) == len(s.Batch)
+}
+
 // Reservation is one call of the script.
 type Reservation struct {
 	Last, Next Stamp

@@ -1,6 +1,7 @@
 -- Serves one batch of carts, in order, each whole or not at all.
 --
--- KEYS[1]  The partition's hash: "stamp", "took", and one available count per pool.
+-- KEYS[1]  The partition's hash: one available count per pool, "stamp", and
+--          "took", the stamp of the last call in which a cart got anything.
 -- ARGV[1]  The stamp that the last call left, or "" to start afresh.
 -- ARGV[2]  The stamp to leave.
 -- ARGV[3]  JSON; every member is a flat array of integers:
@@ -49,7 +50,7 @@ for i, allowance in ipairs(batch.allowances) do
   left[#pools + i] = allowance
 end
 
-local at, size, took = 1, #reply, 0
+local at, size, took = 1, #reply, false
 while carts[at] do
   local last, head = at + 2 * carts[at], size + 1
   size = head
@@ -61,7 +62,7 @@ while carts[at] do
   end
   reply[head] = size - head
   if size == head then
-    took = took + 1
+    took = true
     for i = at + 1, last, 2 do
       left[carts[i] + 1] = left[carts[i] + 1] - carts[i + 1]
     end
@@ -75,7 +76,7 @@ end
 if fresh then
   redis.call('UNLINK', key)
 end
-local fields = {'stamp', ARGV[2], 'took', took}
+local fields = took and {'stamp', ARGV[2], 'took', ARGV[2]} or {'stamp', ARGV[2]}
 for pool, available in pairs(counts) do
   if available ~= stored[pool] then
     -- unpack takes about 8,000 values at most.

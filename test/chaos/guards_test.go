@@ -37,7 +37,7 @@ var guards = map[string][]removal{
 	"drift":  {inFunction("begin_batch", "theirs IS DISTINCT FROM ours", "false")},
 	"stamp":  {inSource("shared/stock/reserve.lua", "redis.call('HGET', key, 'stamp') ~= ARGV[1]", "false")},
 	"stock": {
-		inFunction("post_entry", "p.available >= m.held + m.sold - m.stock", "true"),
+		inFunction("post_entries", "p.available >= m.held + m.sold - m.stock", "true"),
 		inSchema("ALTER TABLE pools DROP CONSTRAINT no_oversell"),
 	},
 	"unique-key": {

@@ -27,7 +27,10 @@ CREATE TABLE partitions (
     cursor      bigint NOT NULL DEFAULT 0,
     cursor_time bigint NOT NULL DEFAULT 0,
     batch       uuid,
-    ledger_seq  bigint NOT NULL DEFAULT 0
+    ledger_seq  bigint NOT NULL DEFAULT 0,
+    -- The last ledger entry that came from no batch. Mostly a reserver has seen
+    -- it, which spares it and its writer a look at the ledger.
+    foreign_seq bigint NOT NULL DEFAULT 0
 ) WITH (fillfactor = 20);
 
 CREATE TABLE sales (
@@ -81,6 +84,7 @@ CREATE TABLE orders (
     version           integer NOT NULL,
     buyer_id          text COLLATE "C" NOT NULL,
     idempotency_key   text COLLATE "C" NOT NULL,
+    sale_id           text NOT NULL,
     currency          text NOT NULL,
     items             json NOT NULL,
     metadata          json,
@@ -126,7 +130,7 @@ CREATE TABLE ledger (
     orders    uuid[] NOT NULL,
     versions  integer[] NOT NULL,
     PRIMARY KEY (partition, seq)
-);
+) WITH (toast_tuple_target = 8160);
 ALTER TABLE ledger ALTER orders SET STORAGE EXTERNAL, ALTER pools SET STORAGE EXTERNAL;
 CREATE INDEX ledger_by_sale ON ledger (sale, seq);
 CREATE UNIQUE INDEX one_key_one_adjustment ON ledger (sale, key) WHERE key IS NOT NULL;

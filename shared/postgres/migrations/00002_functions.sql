@@ -29,25 +29,32 @@ BEGIN
 END $$;
 -- +goose StatementEnd
 
+-- What anyone but the reserver did to available counts after a ledger entry.
+CREATE FUNCTION moved_since(_partition integer, _seen bigint) RETURNS TABLE (pool bigint, available bigint) LANGUAGE sql STABLE AS $$
+    SELECT pool, sum(available)::bigint FROM ledger_moves
+    WHERE partition = _partition AND seq > _seen AND batch IS NULL AND available <> 0 GROUP BY pool
+$$;
+
 -- What the reserver must know before it decides a batch.
 -- +goose StatementBegin
 CREATE FUNCTION read_partition(
     _partition integer, _seen bigint, _sales integer[], _envelopes uuid[],
-    OUT now timestamptz, OUT ledger_seq bigint, OUT revisions bigint[], OUT decided uuid[],
+    OUT now timestamptz, OUT ledger_seq bigint, OUT last_batch uuid, OUT revisions bigint[], OUT decided uuid[],
     OUT moved_pools bigint[], OUT moved_by bigint[]
 ) LANGUAGE plpgsql STABLE
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+DECLARE
+    moved boolean;
 BEGIN
-    SELECT clock_timestamp(), p.ledger_seq,
+    SELECT clock_timestamp(), p.ledger_seq, p.batch, p.foreign_seq > _seen,
            ARRAY(SELECT (SELECT revision FROM sales WHERE ref = asked) FROM unnest(_sales) AS asked),
            ARRAY(SELECT envelope FROM outcomes WHERE envelope = ANY (_envelopes))
-    INTO now, ledger_seq, revisions, decided
+    INTO now, ledger_seq, last_batch, moved, revisions, decided
     FROM partitions p WHERE id = _partition;
 
-    SELECT array_agg(pool), array_agg(available) INTO moved_pools, moved_by
-    FROM (SELECT pool, sum(available) AS available FROM ledger_moves
-          WHERE partition = _partition AND seq > _seen AND batch IS NULL AND available <> 0
-          GROUP BY pool) AS unseen;
+    IF moved THEN
+        SELECT array_agg(pool), array_agg(available) INTO moved_pools, moved_by FROM moved_since(_partition, _seen);
+    END IF;
 END $$;
 -- +goose StatementEnd
 
@@ -72,123 +79,134 @@ BEGIN
 END $$;
 -- +goose StatementEnd
 
--- Advances the partition past a batch, if all that the batch rests on still
--- holds. Returns how long it waited for the lock.
+-- Advances the partition past a batch and stores its outcomes, if all that the
+-- batch rests on still holds. Returns how long it waited for the lock.
 -- +goose StatementBegin
 CREATE FUNCTION begin_batch(
     _partition integer, _batch uuid, _epoch bigint, _from bigint, _from_time bigint, _to bigint, _to_time bigint,
-    _seen bigint, _sales integer[], _revisions bigint[], _pools bigint[], _counts bigint[]
+    _seen bigint, _sales integer[], _revisions bigint[], _pools bigint[], _counts bigint[], _envelopes uuid[], _outcomes bytea[]
 ) RETURNS float8 LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     waited float8 := (lock_partition(_partition)).waited;
-    was    partitions;
+    was    record;
     wrong  record;
 BEGIN
-    SELECT * INTO STRICT was FROM partitions WHERE id = _partition;
+    SELECT epoch, cursor, cursor_time, batch, foreign_seq,
+           ARRAY(SELECT (SELECT revision FROM sales WHERE ref = used) FROM unnest(_sales) AS used) AS revisions,
+           ARRAY(SELECT (SELECT available FROM pools WHERE id = named) FROM unnest(_pools) AS named) AS counts
+    INTO STRICT was FROM partitions WHERE id = _partition;
+
     IF was.batch = _batch THEN
         RAISE 'batch is already committed' USING ERRCODE = 'OS000';
     ELSIF was.epoch <> _epoch THEN
         RAISE 'epoch is %, not %', was.epoch, _epoch USING ERRCODE = 'OS001', HINT = 'epoch';
     ELSIF (was.cursor, was.cursor_time) <> (_from, _from_time) THEN
         RAISE 'cursor is %, not %', was.cursor, _from USING ERRCODE = 'OS001', HINT = 'cursor';
-    END IF;
-    UPDATE partitions SET cursor = _to, cursor_time = _to_time, batch = _batch WHERE id = _partition;
-
-    PERFORM FROM unnest(_sales, _revisions) AS used (sale, revision)
-    WHERE used.revision IS DISTINCT FROM (SELECT revision FROM sales WHERE ref = used.sale);
-    IF FOUND THEN
+    ELSIF was.revisions <> _revisions THEN
         RAISE 'a sale was changed meanwhile' USING ERRCODE = 'OS001', HINT = 'stale';
     END IF;
 
-    SELECT * INTO wrong FROM (
-        SELECT redis.pool, redis.available + coalesce(unseen.available, 0) AS theirs,
-               (SELECT available FROM pools WHERE id = redis.pool) AS ours
-        FROM unnest(_pools, _counts) AS redis (pool, available)
-        LEFT JOIN (SELECT pool, sum(available)::bigint AS available FROM ledger_moves
-                   WHERE partition = _partition AND seq > _seen GROUP BY pool) AS unseen USING (pool)
-    ) AS compared WHERE theirs IS DISTINCT FROM ours LIMIT 1;
-    IF FOUND THEN
-        RAISE 'pool % has % available, Redis says %', wrong.pool, wrong.ours, wrong.theirs
-            USING ERRCODE = 'OS001', HINT = 'drift';
+    IF was.counts <> _counts OR was.foreign_seq > _seen THEN
+        SELECT * INTO wrong FROM (
+            SELECT pool, ours, redis + coalesce(available, 0) AS theirs
+            FROM unnest(_pools, was.counts, _counts) AS named (pool, ours, redis)
+            LEFT JOIN moved_since(_partition, _seen) USING (pool)
+        ) AS compared WHERE theirs IS DISTINCT FROM ours;
+        IF FOUND THEN
+            RAISE 'pool % has % available, Redis says %', wrong.pool, wrong.ours, wrong.theirs
+                USING ERRCODE = 'OS001', HINT = 'drift';
+        END IF;
     END IF;
+
+    WITH advanced AS (UPDATE partitions SET cursor = _to, cursor_time = _to_time, batch = _batch WHERE id = _partition)
+    INSERT INTO outcomes (envelope, packed) SELECT unnest(_envelopes), unnest(_outcomes);
     RETURN waited;
 END $$;
 -- +goose StatementEnd
 
--- The one way in which stock moves. The caller holds the partition, and has
--- summed the moves so that no pool appears twice.
+-- The one way in which stock moves. The caller holds the partition. Entry n has
+-- the moves and the orders after _move_ends[n] and _order_ends[n], up to the
+-- next end. A repair leaves _counted false, to correct the ledger alone.
 -- +goose StatementBegin
-CREATE FUNCTION post_entry(
-    _partition integer, _batch uuid, _sale integer, _kind text, _role text, _reason text, _key text,
+CREATE FUNCTION post_entries(
+    _partition integer, _batch uuid, _counted boolean,
+    _sales integer[], _kinds text[], _roles text[], _reasons text[], _keys text[], _move_ends integer[], _order_ends integer[],
     _pools bigint[], _stock bigint[], _held bigint[], _sold bigint[], _orders uuid[], _versions integer[]
 ) RETURNS void LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off
 SET enable_hashjoin = off SET enable_mergejoin = off SET jit = off AS $$
 DECLARE
-    moved integer;
+    entries integer := cardinality(_sales);
+    short   boolean;
 BEGIN
-    UPDATE pools p
-    SET stock = p.stock + m.stock, held = p.held + m.held, sold = p.sold + m.sold,
-        available = p.available + m.stock - m.held - m.sold
-    FROM unnest(_pools, _stock, _held, _sold) AS m (pool, stock, held, sold)
-    WHERE p.id = m.pool AND p.available >= m.held + m.sold - m.stock;
-    GET DIAGNOSTICS moved = ROW_COUNT;
-    IF moved <> cardinality(_pools) THEN
+    -- UPDATE ... FROM would apply just one of a pool's moves, so they are summed.
+    WITH net AS (
+        SELECT pool, sum(stock)::bigint AS stock, sum(held)::bigint AS held, sum(sold)::bigint AS sold
+        FROM (SELECT unnest(_pools), unnest(_stock), unnest(_held), unnest(_sold)) AS moves (pool, stock, held, sold)
+        WHERE _counted GROUP BY pool
+    ), moved AS (
+        UPDATE pools p
+        SET stock = p.stock + m.stock, held = p.held + m.held, sold = p.sold + m.sold,
+            available = p.available + m.stock - m.held - m.sold
+        FROM net m WHERE p.id = m.pool AND p.available >= m.held + m.sold - m.stock
+        RETURNING 1
+    )
+    SELECT (SELECT count(*) FROM moved) < (SELECT count(*) FROM net) INTO short;
+    IF short THEN
         RAISE 'a pool has too few units' USING ERRCODE = 'OS001', HINT = 'stock';
     END IF;
 
-    PERFORM append_entry(_partition, _batch, _sale, _kind, _role, _reason, _key,
-                         _pools, _stock, _held, _sold, _orders, _versions);
+    WITH next AS (
+        UPDATE partitions SET ledger_seq = ledger_seq + entries,
+                              foreign_seq = CASE WHEN _batch IS NULL THEN ledger_seq + entries ELSE foreign_seq END
+        WHERE id = _partition RETURNING ledger_seq - entries AS before
+    )
+    INSERT INTO ledger (partition, seq, at, batch, sale, kind, role, reason, key, pools, stock, held, sold, size, orders, versions)
+    SELECT _partition, before + n, clock_timestamp(), _batch, _sales[n], _kinds[n], _roles[n], _reasons[n], nullif(_keys[n], ''),
+           _pools[m1:m2], _stock[m1:m2], _held[m1:m2], _sold[m1:m2], o2 - o1 + 1, _orders[o1:o2], _versions[o1:o2]
+    FROM next, (SELECT n, _move_ends[n] + 1, _move_ends[n + 1], _order_ends[n] + 1, _order_ends[n + 1]
+                FROM generate_series(1, entries) AS n) AS entry (n, m1, m2, o1, o2);
 END $$;
 -- +goose StatementEnd
 
--- Writes the ledger alone. Only a repair has reason to call it directly.
--- +goose StatementBegin
-CREATE FUNCTION append_entry(
-    _partition integer, _batch uuid, _sale integer, _kind text, _role text, _reason text, _key text,
-    _pools bigint[], _stock bigint[], _held bigint[], _sold bigint[], _orders uuid[], _versions integer[]
-) RETURNS void LANGUAGE plpgsql AS $$
-BEGIN
-    WITH next AS (UPDATE partitions SET ledger_seq = ledger_seq + 1 WHERE id = _partition RETURNING ledger_seq)
-    INSERT INTO ledger (partition, seq, at, batch, sale, kind, role, reason, key,
-                        pools, stock, held, sold, size, orders, versions)
-    SELECT _partition, ledger_seq, clock_timestamp(), _batch, _sale, _kind, _role, _reason, nullif(_key, ''),
-           _pools, _stock, _held, _sold, cardinality(_orders), _orders, _versions
-    FROM next;
-END $$;
--- +goose StatementEnd
-
--- Inserts orders that were decided together for one sale, ids ascending. A
--- reserver passes _seen: a buyer who has gained an order since may be at a limit.
+-- Inserts orders that were decided together. What a sale's orders have in common
+-- is given once per sale, and a run of equal carts once; _sale_of and _cart_of
+-- point there. The last three arrays may be empty. A reserver passes _seen: a
+-- buyer who has gained an order since may be at a limit.
 -- +goose StatementBegin
 CREATE FUNCTION place_orders(
-    _sale integer, _seen bigint, _status text, _currency text, _created_at timestamptz, _expires_at timestamptz,
-    _ids uuid[], _buyers text[], _keys text[], _items text[], _metadata text[], _phases text[], _codes text[]
+    _partition integer, _seen bigint, _created_at timestamptz,
+    _sales integer[], _sale_ids text[], _statuses text[], _currencies text[], _expiries timestamptz[],
+    _sizes integer[], _firsts uuid[], _lasts uuid[], _carts text[],
+    _ids uuid[], _sale_of integer[], _cart_of integer[], _buyers text[], _keys text[], _metadata text[], _phases text[], _codes text[]
 ) RETURNS void LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
-    new_status order_status := _status;
+    statuses order_status[] := _statuses;
+    carts    json[] := _carts;
 BEGIN
-    PERFORM FROM ledger l, unnest(l.orders) AS gained (id)
-    WHERE l.sale = _sale AND l.seq > _seen AND l.kind IN ('revived', 'offered')
-      AND (SELECT buyer_id FROM orders WHERE id = gained.id) = ANY (_buyers);
-    IF FOUND THEN
-        RAISE 'a buyer gained an order meanwhile' USING ERRCODE = 'OS001', HINT = 'stale';
+    IF (SELECT foreign_seq FROM partitions WHERE id = _partition) > _seen THEN
+        PERFORM FROM ledger l, unnest(l.orders) AS gained (id)
+        WHERE l.partition = _partition AND l.seq > _seen AND l.kind IN ('revived', 'offered')
+          AND (SELECT buyer_id FROM orders WHERE id = gained.id) = ANY (_buyers);
+        IF FOUND THEN
+            RAISE 'a buyer gained an order meanwhile' USING ERRCODE = 'OS001', HINT = 'stale';
+        END IF;
     END IF;
 
-    INSERT INTO orders (id, sale, status, version, currency, created_at, expires_at,
-                        buyer_id, idempotency_key, items, metadata, phase, code)
-    SELECT id, _sale, new_status, 1, _currency, _created_at, _expires_at,
-           buyer_id, key, items::json, nullif(metadata, '')::json, nullif(phase, ''), nullif(code, '')
-    FROM (SELECT unnest(_ids), unnest(_buyers), unnest(_keys), unnest(_items),
-                 unnest(_metadata), unnest(_phases), unnest(_codes))
-        AS o (id, buyer_id, key, items, metadata, phase, code);
-
-    IF _expires_at IS NOT NULL THEN
+    WITH scheduled AS (
         INSERT INTO deadlines (due_at, sale, size, first_order, last_order)
-        VALUES (_expires_at, _sale, cardinality(_ids), _ids[1], _ids[cardinality(_ids)]);
-    END IF;
+        SELECT _expiries[s], _sales[s], _sizes[s], _firsts[s], _lasts[s]
+        FROM generate_series(1, cardinality(_sales)) AS s WHERE _expiries[s] IS NOT NULL
+    )
+    INSERT INTO orders (id, sale, sale_id, status, version, currency, created_at, expires_at,
+                        buyer_id, idempotency_key, items, metadata, phase, code)
+    SELECT id, _sales[s], _sale_ids[s], statuses[s], 1, _currencies[s], _created_at, _expiries[s],
+           buyer_id, key, carts[cart], nullif(metadata, '')::json, nullif(phase, ''), nullif(code, '')
+    FROM (SELECT unnest(_ids), unnest(_sale_of), unnest(_cart_of), unnest(_buyers), unnest(_keys),
+                 unnest(_metadata), unnest(_phases), unnest(_codes))
+        AS o (id, s, cart, buyer_id, key, metadata, phase, code);
 END $$;
 -- +goose StatementEnd
 
@@ -203,7 +221,8 @@ BEGIN
     WITH updated AS (
         UPDATE orders o
         SET status = n.status::order_status, version = n.version, expires_at = n.expires_at,
-            payment_reference = nullif(n.reference, ''), items = n.items::json, history = n.history::json
+            payment_reference = nullif(n.reference, ''), items = coalesce(nullif(n.items, '')::json, o.items),
+            history = n.history::json
         FROM unnest(_ids, _statuses, _versions, _expires_at, _references, _items, _histories)
             AS n (id, status, version, expires_at, reference, items, history)
         WHERE o.id = n.id

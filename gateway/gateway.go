@@ -57,8 +57,10 @@ const (
 
 type gateway struct {
 	Config
-	// control serves keys and public serves the crowd, on separate connections.
-	control, public *postgres.Store
+	// Each has connections of its own, so that none can starve another: payments
+	// for keys' changes to orders, control for their other calls, public for the
+	// crowd's, and showcase for the public view.
+	payments, control, public, showcase *postgres.Store
 
 	clock                           clock
 	buyers, passes, links, sessions *token.Keyring
@@ -76,11 +78,12 @@ type gateway struct {
 
 // Run serves until ctx ends, then lets the requests under way finish.
 func Run(ctx context.Context, config Config) error {
-	g := &gateway{Config: config, control: config.Postgres.Fork(8), public: config.Postgres.Fork(6)}
-	defer g.control.Close()
-	defer g.public.Close()
-	pulse := config.Postgres.Fork(1)
-	defer pulse.Close()
+	db := config.Postgres
+	g := &gateway{Config: config, payments: db.Fork(4), control: db.Fork(6), public: db.Fork(6), showcase: db.Fork(2)}
+	pulse := db.Fork(1)
+	for _, store := range []*postgres.Store{g.payments, g.control, g.public, g.showcase, pulse} {
+		defer store.Close()
+	}
 	g.assemble()
 	handler, err := g.handler()
 	if err != nil {
@@ -132,7 +135,7 @@ func (g *gateway) assemble() {
 	g.publisher = newPublisher(id, g.Queue)
 	g.commands = newBatcher(sale.MaxPageSize, nil, eachCall(applyCommands))
 	g.joiners = newBatcher(sale.MaxPageSize, nil, eachCall(g.public.JoinWaitlist))
-	g.views = newPublicViews(g.public)
+	g.views = newPublicViews(g.showcase)
 	g.rooms = newRooms(g.public)
 }
 

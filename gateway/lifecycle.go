@@ -70,6 +70,9 @@ func (g *gateway) command(r *request, command *sale.Command) (err error) {
 	if err := command.Normalize(); err != nil {
 		return err
 	}
+	if r.hasKey() {
+		r.store = g.payments
+	}
 	at, err := g.directory.findByRef(r.store, command.Order.Sale())
 	if errors.Is(err, postgres.ErrNoSale) || err == nil && !r.mayEnter(at.ID) {
 		return sale.ErrNoOrder

@@ -516,7 +516,7 @@ paths:
       summary: Join the wait-list
       description: >-
         Returned or added units go to the wait-list first, as an ordinary held order. A buyer has one entry;
-        asking again for the same SKU keeps its place.
+        asking again for the same SKU keeps its place. Behind a waiting room it needs a pass, until everything is sold.
       security: [{buyerToken: []}, {shopKey: []}, {adminKey: []}]
       parameters:
         - {$ref: '#/components/parameters/sale'}

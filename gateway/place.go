@@ -24,7 +24,8 @@ func (g *gateway) placeOrder(r *request) error {
 	if err != nil {
 		return err
 	}
-	a := &attempt{deadline: time.Now().Add(preferredWait(r.Request().Header[headerPrefer]))}
+	wait := preferredWait(r.Request().Header[headerPrefer])
+	a := &attempt{deadline: time.Now().Add(wait)}
 	intent := &a.intent
 	fate, err := g.submit(r, at, a)
 	if err != nil {
@@ -32,7 +33,8 @@ func (g *gateway) placeOrder(r *request) error {
 		return err
 	}
 	verdict := fate.verdict
-	if verdict == nil || verdict.Refusal != nil && verdict.Refusal.Code == sale.CodeInvalid {
+	// Not waiting for the verdict must be no way to guess for free.
+	if verdict == nil && wait < defaultWait || verdict != nil && verdict.Refusal != nil && verdict.Refusal.Code == sale.CodeInvalid {
 		g.limits.guessed(r, intent.BuyerID, intent.Code)
 	}
 	switch {

@@ -29,6 +29,7 @@ type owner struct {
 	committer *queue.Committer
 	// poisoned are the intents whose orders PostgreSQL will not take.
 	poisoned map[intentID]bool
+	lostAt   sale.Cursor
 }
 
 type intentID struct {

@@ -61,8 +61,9 @@ func (o *owner) sell(ctx context.Context) (committed bool, err error) {
 	for d := range decisions {
 		if err := o.finish(work, d); err != nil {
 			stopIntake()
-			<-decisions // At most one more is on its way, and it counted on this one.
-			<-decided
+			// Whatever else was decided counted on this batch, and goes with it.
+			for range decisions {
+			}
 			o.quarantine(d, err)
 			return committed, err
 		}
@@ -126,7 +127,9 @@ func (o *owner) resume(ctx context.Context) (*progress, *queue.Feed, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if feed.Rewound {
+	// Only a commit moves the cursor, so an idle partition finds the same loss again.
+	if feed.Rewound && o.lostAt != p.Cursor {
+		o.lostAt = p.Cursor
 		streamLosses.Inc()
 		o.log.Error("the stream has lost messages; resuming at the first that survives", "cursor", p.Cursor.Seq)
 	}

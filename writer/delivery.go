@@ -84,7 +84,7 @@ func (d *dispatcher) deliver(ctx context.Context, claim *postgres.Claim, deliver
 			}
 			err := d.post(ctx, signer, claim.URL, delivery, now())
 			if err != nil && ctx.Err() != nil {
-				return nil // This writer is stopping, which costs the event no retry.
+				return nil //nolint:nilerr // This writer is stopping, which costs the event no retry.
 			}
 			deliveryAttempts.WithLabelValues(strconv.FormatBool(err == nil)).Inc()
 			if delivery.Error = ""; err == nil {

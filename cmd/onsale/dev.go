@@ -40,7 +40,7 @@ func (c *devCommand) Run(ctx context.Context, out io.Writer) (err error) {
 		return err
 	}
 	c.Complete(saved.Secrets)
-	if err := c.Secrets.Check(1); err != nil {
+	if err := c.Check(1); err != nil {
 		return err
 	}
 	servers, err := local.Start(ctx, c.Dir.Dir)

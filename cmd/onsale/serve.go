@@ -29,7 +29,7 @@ Examples:
 func (c *serveCommand) Run(ctx context.Context) error {
 	config := node.Config{Settings: c.Settings, Stores: c.Stores, Roles: c.Roles}
 	if config.Has(node.Gateway) {
-		if err := config.Secrets.Check(settings.MinSecret); err != nil {
+		if err := config.Check(settings.MinSecret); err != nil {
 			return err
 		}
 	}

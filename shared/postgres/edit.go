@@ -138,8 +138,6 @@ func (s *Store) SetMode(ctx context.Context, at Address, mode sale.Mode) error {
 		if _, err := l.Exec(ctx, `UPDATE sales SET mode = $2, revision = revision + 1 WHERE ref = $1`, at.Ref, mode); err != nil {
 			return err
 		}
-		next := *catalog
-		next.Mode = mode
-		return l.offer(ctx, &next)
+		return l.offer(ctx, catalog.InMode(mode))
 	})
 }

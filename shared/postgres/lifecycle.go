@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -68,7 +69,12 @@ func (l *locked) apply(ctx context.Context, commands []*sale.Command, orders map
 		return nil, err
 	}
 	for ref, catalog := range l.catalogs {
-		if changes.Frees(ref) {
+		// A pause holds offers back, but not so that a late payment overtakes them.
+		overtaken := catalog.Mode == sale.ModePaused && slices.Contains(question.Sales, ref)
+		if overtaken {
+			catalog = catalog.InMode(sale.ModeLive)
+		}
+		if overtaken || changes.Frees(ref) {
 			if err := l.offer(ctx, catalog); err != nil {
 				return nil, err
 			}

@@ -28,7 +28,15 @@ func (l *locked) offer(ctx context.Context, catalog *sale.Catalog) error {
 		if err != nil || len(waiters) == 0 {
 			return err
 		}
-		if err := l.offerTo(ctx, catalog, waiters); err != nil || len(waiters) < limit {
+		var question sale.Question
+		for _, w := range waiters {
+			question.Ask(catalog, w.Intent())
+		}
+		facts, err := l.facts(ctx, &question)
+		if err == nil {
+			err = l.offerTo(ctx, catalog, waiters, facts)
+		}
+		if err != nil || len(waiters) < limit || facts.Capped(catalog, l.journal.Now) {
 			return err
 		}
 		after = waiters[len(waiters)-1].Seq
@@ -53,15 +61,7 @@ func (l *locked) fittingWaiters(ctx context.Context, ref sale.Ref, after int64, 
 		WHERE p.available > 0 ORDER BY w.seq LIMIT $4`, from, to, after, limit)
 }
 
-func (l *locked) offerTo(ctx context.Context, catalog *sale.Catalog, waiters []*sale.Waiter) error {
-	var question sale.Question
-	for _, w := range waiters {
-		question.Ask(catalog, w.Intent())
-	}
-	facts, err := l.facts(ctx, &question)
-	if err != nil {
-		return err
-	}
+func (l *locked) offerTo(ctx context.Context, catalog *sale.Catalog, waiters []*sale.Waiter, facts *sale.Facts) error {
 	var offered []*sale.Waiter
 	for _, w := range waiters {
 		if l.journal.Offer(catalog, w, facts) {
@@ -71,7 +71,7 @@ func (l *locked) offerTo(ctx context.Context, catalog *sale.Catalog, waiters []*
 	if _, err := l.flush(ctx); err != nil || len(offered) == 0 {
 		return err
 	}
-	_, err = l.Exec(ctx, `
+	_, err := l.Exec(ctx, `
 		UPDATE waitlist w SET order_id = o.id FROM unnest($2::text[], $3::uuid[]) AS o (buyer_id, id)
 		WHERE w.sale = $1 AND w.buyer_id = ANY ($2) AND w.buyer_id = o.buyer_id`, catalog.Ref,
 		column(offered, func(w *sale.Waiter) string { return w.BuyerID }),

@@ -2,8 +2,8 @@
 // is here or in migrations/.
 //
 // Whatever changes a sale, its stock or its orders first locks the sale's
-// partition row. That one lock orders the ledger and leaves no second lock to
-// deadlock on; batching keeps it from being the limit.
+// partition row. That one lock orders the ledger and everything that the ledger
+// records; batching keeps it from being the limit.
 package postgres
 
 import (

@@ -74,10 +74,21 @@ func (s *Store) JoinWaitlist(ctx context.Context, at Address, joiners []*Joiner)
 		if err != nil {
 			return err
 		}
+		// While the waiting room can still expect units, the wait-list is no way
+		// around it.
+		var soldOut, due bool
+		if catalog.WaitingRoom != nil {
+			room, err := readRoom(ctx, l, at.Ref)
+			if err != nil {
+				return err
+			}
+			soldOut = room.Supply.Availability() == sale.AllSold
+		}
 		refusals = make([]error, len(joiners))
 		var pipeline pgx.Batch
 		for i, j := range joiners {
-			if refusals[i] = facts.MayWait(catalog, &j.Waiter, j.Admitted, l.journal.Now); refusals[i] != nil {
+			inStock, refusal := facts.MayWait(catalog, &j.Waiter, j.Admitted || soldOut, l.journal.Now)
+			if refusals[i], due = refusal, due || inStock; refusal != nil {
 				continue
 			}
 			pipeline.Queue(`
@@ -89,7 +100,7 @@ func (s *Store) JoinWaitlist(ctx context.Context, at Address, joiners []*Joiner)
 				WHERE NOT EXISTS (SELECT FROM orders WHERE id = w.order_id AND status = 'held')`,
 				at.Ref, j.BuyerID, j.SKU, catalog.Listing(j.SKU).Pool, j.Quantity, j.Code, l.journal.Now)
 		}
-		if err := l.SendBatch(ctx, &pipeline).Close(); err != nil {
+		if err := l.SendBatch(ctx, &pipeline).Close(); err != nil || !due {
 			return err
 		}
 		return l.offer(ctx, catalog)

@@ -95,6 +95,13 @@ func NewCatalog(header Header, listings []Listing, pools []Pool) *Catalog {
 	return c
 }
 
+// InMode returns the same rules under another mode.
+func (c *Catalog) InMode(mode Mode) *Catalog {
+	other := *c
+	other.Mode = mode
+	return &other
+}
+
 // Listing returns the SKU, or nil if the sale has none of that name.
 func (c *Catalog) Listing(sku string) *Listing {
 	if i, ok := c.listings[sku]; ok {

@@ -1,6 +1,7 @@
 package sale
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -103,18 +104,22 @@ func (f *Facts) draft(o *Order, c *Catalog, in *Intent, at time.Time) *Problem {
 	}
 	o.Total = Total(o.Items)
 
-	// Where phases overlap, a code goes to its own phase before an open one.
+	// Where phases overlap, a code is for a phase that takes one, and never falls
+	// back on an open one: that would depend on which batch it came in.
 	var open *Phase
+	var tried bool
 	for phase := range c.running(at) {
 		switch {
-		case phase.RequiresCode && f.Codes[CodeKey{c.Ref, in.Code}].opens(phase):
+		case !phase.RequiresCode:
+			open = cmp.Or(open, phase)
+		case f.Codes[CodeKey{c.Ref, in.Code}].opens(phase):
 			o.Phase, o.Code = phase.ID, in.Code
 			return nil
-		case !phase.RequiresCode && open == nil:
-			open = phase
+		default:
+			tried = in.Code != ""
 		}
 	}
-	if open == nil {
+	if open == nil || tried {
 		return &Problem{Code: CodeInvalid}
 	}
 	o.Phase = open.ID

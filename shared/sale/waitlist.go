@@ -63,25 +63,34 @@ func WaiterStateOf(offer Status) WaiterState {
 // Intent is the attempt that an offer makes for the waiter.
 func (w *Waiter) Intent() *Intent {
 	key := offerKeyPrefix + strconv.FormatInt(w.Seq, 10)
-	return &Intent{BuyerID: w.BuyerID, Key: key, Items: []Item{w.Item}, Code: w.Code, Admitted: true}
+	return &Intent{BuyerID: w.BuyerID, Key: key, Items: []Item{w.Item}, Code: w.Code}
 }
 
-// MayWait refuses a waiter whom anything but stock keeps from buying. Units
-// that are there for the taking go through the waiting room, not around it.
-func (f *Facts) MayWait(c *Catalog, w *Waiter, admitted bool, now time.Time) error {
-	switch _, refusal := f.judge(c, w, now); {
-	case refusal == nil && c.WaitingRoom != nil && !admitted:
-		return &Problem{Code: AdmissionRequired}
+// MayWait refuses a waiter whom anything but stock keeps from buying. It also
+// reports whether the units are there to be offered at once.
+func (f *Facts) MayWait(c *Catalog, w *Waiter, admitted bool, now time.Time) (inStock bool, err error) {
+	switch _, refusal := f.judge(c, w, admitted, now); {
 	case refusal == nil || refusal.Code == SoldOut:
-		return nil
+		return refusal == nil, nil
 	default:
-		return refusal
+		return false, refusal
 	}
 }
 
-func (f *Facts) judge(c *Catalog, w *Waiter, now time.Time) (*Order, *Problem) {
-	order := new(Order)
-	if refusal := f.draft(order, c, w.Intent(), now); refusal != nil {
+// Capped reports whether every running phase has reached its cap.
+func (f *Facts) Capped(c *Catalog, now time.Time) bool {
+	for phase := range c.running(now) {
+		if pool, ok := c.phasePool(phase.ID); !ok || f.Available[pool] > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (f *Facts) judge(c *Catalog, w *Waiter, admitted bool, now time.Time) (*Order, *Problem) {
+	order, intent := new(Order), w.Intent()
+	intent.Admitted = admitted
+	if refusal := f.draft(order, c, intent, now); refusal != nil {
 		return nil, refusal
 	}
 	return order, f.shortfall(c, order, true)
@@ -90,7 +99,7 @@ func (f *Facts) judge(c *Catalog, w *Waiter, now time.Time) (*Order, *Problem) {
 // Offer holds units for the waiter if the rules allow it, and reports whether
 // they did.
 func (j *Journal) Offer(c *Catalog, w *Waiter, facts *Facts) bool {
-	order, refusal := facts.judge(c, w, j.Now)
+	order, refusal := facts.judge(c, w, true, j.Now)
 	if refusal != nil {
 		return false
 	}

@@ -60,12 +60,12 @@ func tickets(stock int, fields string) string {
 }
 
 // refusal requires a problem with the given code.
-func refusal(t *testing.T, code sale.Reason, err error) *sale.Problem {
+func refusal(t *testing.T, code sale.Reason, err error) sale.Problem {
 	t.Helper()
 	problem, _ := errors.AsType[*sale.Problem](err)
 	require.NotNil(t, problem, "want %s, got %v", code, err)
 	require.Equal(t, code, problem.Code, problem.Detail)
-	return problem
+	return *problem
 }
 
 // errOf drops the value of a call whose error is all that matters.

@@ -19,16 +19,16 @@ func TestThePipelineAgreesWithTheModel(t *testing.T) {
 	r := rig.New(t, "--buyer-rate=0")
 	results := map[sale.Reason]int{}
 	for seed := range uint64(8) {
-		run := &trial{t: t, r: r, model: newModel(), rand: rand.New(rand.NewPCG(seed, 0)), sale: fmt.Sprint("seed-", seed), results: results}
+		run := &trial{t: t, r: r, model: newModel(), rand: rand.New(rand.NewPCG(seed, 0)), sale: fmt.Sprint("seed-", seed), results: results, guesses: map[string]int{}}
 		r.PutSale(run.sale, modelSale)
-		require.NoError(t, post(r, "/v1/sales/"+run.sale+"/codes", `{"codes": ["X", "Y", "Z"], "max_uses": 2}`))
+		require.NoError(t, post(r, "/v1/sales/"+run.sale+"/codes", `{"codes": ["X", "Y"], "max_uses": 2}`))
 		for range 30 {
 			[]func(){run.buy, run.buy, run.act, run.act, run.act, run.restock, run.wait}[run.rand.IntN(7)]()
 			run.compare()
 		}
 	}
 	r.RequireConsistent()
-	for _, result := range []sale.Reason{ok, sale.SoldOut, sale.LimitReached, sale.KeyReused, sale.InvalidTransition} {
+	for _, result := range []sale.Reason{ok, sale.SoldOut, sale.LimitReached, sale.KeyReused, sale.CodeInvalid, sale.InvalidTransition} {
 		require.Positive(t, results[result], "the seeds never produced %s", result)
 	}
 }
@@ -41,6 +41,7 @@ type trial struct {
 	sale    string
 	ids     []sale.OrderID
 	waiters int
+	guesses map[string]int
 	results map[sale.Reason]int
 }
 
@@ -81,11 +82,9 @@ func (x *trial) buy() {
 			for sku, quantity := range want.cart {
 				intent.Items = append(intent.Items, sale.Item{SKU: sku, Quantity: quantity})
 			}
-		} else if len(batch) == 0 {
-			// A spent code falls through to the open phase, which the model leaves out.
-			if want.code = x.pick("X", "Y", "Z"); x.model.judge(want, true) == sale.CodeInvalid {
-				want.code = ""
-			}
+		} else if x.guesses[want.buyer] < 8 { // More would be throttled.
+			want.code = x.pick("", "X", "Y")
+			x.guesses[want.buyer] += len(want.code)
 			intent.Code = want.code
 		}
 		e := expectation{lookUp: enqueue(x.t, x.r.Shop, rig.Attempt(x.sale, want.key, intent))}

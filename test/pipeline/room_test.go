@@ -118,7 +118,7 @@ func TestPasses(t *testing.T) {
 
 func TestAdmissionKnowsTheStock(t *testing.T) {
 	r := rig.New(t, "--buyer-rate=0")
-	r.PutSale("s", tickets(1, `"waiting_room": {"admit_per_minute": 6000},`))
+	r.PutSale("s", tickets(1, `"waiting_room": {"admit_per_minute": 6000}, "waitlist": {},`))
 	take := func() sale.Order {
 		return must[sale.Order](t)(rig.Place(t.Context(), r.Admin, rig.Attempt("s", sale.NewID().String(), rig.Cart("guest", "t", 1))))
 	}
@@ -131,8 +131,10 @@ func TestAdmissionKnowsTheStock(t *testing.T) {
 
 	held = take()
 	require.NoError(t, errOf(join(r.Node, "c")))
+	refusal(t, sale.AdmissionRequired, errOf(wait(r, "c", 1)))
 	require.NoError(t, errOf(r.Act(held.ID, sale.Confirm, "")))
 	awaitState(r, "c", sale.PlaceSoldOut)
+	assert.NoError(t, errOf(wait(r, "c", 1)), "once the room is told sold out, the wait-list needs no pass")
 	require.NoError(t, post(r, "/v1/sales/s/close", ""))
 	refusal(t, sale.NotOpen, errOf(join(r.Node, "d")))
 }

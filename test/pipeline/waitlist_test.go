@@ -83,6 +83,18 @@ func TestOffersObeyTheRules(t *testing.T) {
 	refusal(t, sale.NotOpen, errOf(wait(r, "too-late", 1)))
 }
 
+func TestALatePaymentDuringAPauseWaitsItsTurn(t *testing.T) {
+	r := rig.New(t)
+	r.PutSale("s", tickets(1, `"waitlist": {},`))
+	late := r.MustBuy("s", "late", "t", 1)
+	require.NoError(t, errOf(wait(r, "waits", 1)))
+	require.NoError(t, post(r, "/v1/sales/s/pause", ""))
+	expire(r, late.ID)
+	assertStates(t, r, map[string]sale.WaiterState{"waits": sale.WaiterWaiting})
+	refusal(t, sale.HoldExpired, errOf(r.Act(late.ID, sale.Confirm, "")))
+	assertStates(t, r, map[string]sale.WaiterState{"waits": sale.WaiterOffered})
+}
+
 func TestAPhaseOpeningServesTheWaitlist(t *testing.T) {
 	r := rig.New(t, "--buyer-rate=0")
 	r.PutSale("s", tickets(1, fmt.Sprintf(`"waitlist": {}, "phases": [{"id": "a", "max_units": 1, "ends_at": %[1]q}, {"id": "b", "starts_at": %[1]q}],`,

@@ -66,7 +66,9 @@ function saleStep({ sale, sku, standing }, now) {
       actions: join,
     };
   }
-  if (availability !== 'available') {
+  // The wait-list is behind the waiting room too, until everything is sold.
+  const outside = sale.waiting_room && standing?.state !== 'admitted' && sale.skus.some((s) => s.availability !== 'sold_out');
+  if (availability !== 'available' && !outside) {
     return {
       title: availability === 'all_held' ? 'Every copy is on hold' : 'This edition is sold out',
       text: sale.waitlist && 'Any that come back go to the wait-list first.',

@@ -26,6 +26,7 @@ const (
 	perSale
 	buyerGuesses
 	addressGuesses
+	refusals
 
 	limitBits = 3
 )
@@ -35,6 +36,8 @@ const (
 	// A gateway with nothing to report still says so, to be counted.
 	roll      = 500 * time.Millisecond
 	maxUnsent = 50_000
+
+	longestPause = 750 * time.Millisecond
 )
 
 // limits applies the rate limits, and shares them with the other gateways by
@@ -58,6 +61,7 @@ func newLimits(id sale.ID, secret string, s Settings) *limits {
 	l.policies[perSale] = newPolicy(s.SaleRate, time.Second)
 	l.policies[buyerGuesses] = newPolicy(10.0/60, time.Minute)
 	l.policies[addressGuesses] = newPolicy(10, time.Minute)
+	l.policies[refusals] = newPolicy(3000, time.Second)
 	l.gateways.Store(1)
 	return l
 }
@@ -101,6 +105,14 @@ func (l *limits) charge(kind limit, name string) {
 	key := l.key(kind, name)
 	l.buckets.charge(key, l.policies[kind])
 	l.tell(key)
+}
+
+// pace holds back a 429 or a 503 while this gateway gives thousands a second.
+// Refusing costs half as much as selling, so callers who retry at once would
+// otherwise take the processor from those who were let in.
+func (l *limits) pace() {
+	wait := l.buckets.spend(uint64(refusals), l.policies[refusals], func(wait time.Duration) bool { return wait <= longestPause })
+	time.Sleep(min(wait, longestPause))
 }
 
 func (l *limits) tell(key uint64) {

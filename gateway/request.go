@@ -50,6 +50,9 @@ func (g *gateway) serveRoute(route route) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		started := time.Now()
 		if err := g.serveRequest(route, c); err != nil {
+			if _, limited := errors.AsType[throttled](err); limited || errors.Is(err, errBusy) {
+				g.limits.pace()
+			}
 			writeError(err, c)
 		}
 		duration.Observe(time.Since(started).Seconds())

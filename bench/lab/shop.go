@@ -96,6 +96,11 @@ func (s *Shop) Run(ctx context.Context, plan load.Plan) (load.Result, error) {
 	return load.Run(ctx, s.addr, plan)
 }
 
+// Dawdle leaves n requests half sent.
+func (s *Shop) Dawdle(ctx context.Context, n int) (hangUp func(), err error) {
+	return load.Dawdle(ctx, s.addr, n)
+}
+
 // PeakMB is the most resident memory that the contender's own process has had.
 func (s *Shop) PeakMB() float64 { return s.server.peakMB() }
 

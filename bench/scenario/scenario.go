@@ -33,6 +33,7 @@ var All = []Scenario{
 	{"lone", false, (*Bench).lone},
 	{"tokens", true, (*Bench).tokens},
 	{"connections", true, (*Bench).connections},
+	{"overload", true, (*Bench).overload},
 	{"webhooks", true, (*Bench).webhooks},
 	{"catalog", true, (*Bench).catalog},
 	{"lifecycle", true, (*Bench).lifecycle},

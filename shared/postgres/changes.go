@@ -19,7 +19,7 @@ func queueChanges(pipeline *pgx.Batch, partition int, batch *sale.Batch, changes
 		id, seen = toUUID(batch.ID), pgtype.Int8{Int64: batch.Seen, Valid: true}
 	}
 	if len(changes.Entries) > 0 {
-		queueEntries(pipeline, partition, id, true, changes.Entries)
+		queueEntries(pipeline, partition, id, changes.Net(), changes.Entries)
 	}
 	if len(changes.Placed) > 0 {
 		queuePlaced(pipeline, partition, seen, changes.Placed)
@@ -35,27 +35,32 @@ func queueChanges(pipeline *pgx.Batch, partition int, batch *sale.Batch, changes
 	}
 }
 
-// queueEntries appends to the ledger and, if counted, moves the stock.
-func queueEntries(pipeline *pgx.Batch, partition int, batch pgtype.UUID, counted bool, entries []sale.Entry) {
+// queueEntries appends to the ledger, and moves the stock by net.
+func queueEntries(pipeline *pgx.Batch, partition int, batch pgtype.UUID, net []sale.Move, entries []sale.Entry) {
 	var all sale.Entry
 	moveEnds, orderEnds := []int{0}, []int{0}
 	for _, e := range entries {
 		all.Moves, all.Orders, all.Versions = append(all.Moves, e.Moves...), append(all.Orders, e.Orders...), append(all.Versions, e.Versions...)
 		moveEnds, orderEnds = append(moveEnds, len(all.Moves)), append(orderEnds, len(all.Orders))
 	}
-	pipeline.Queue(`SELECT post_entries($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)`,
-		partition, batch, counted,
-		column(entries, func(e sale.Entry) int32 { return int32(e.Sale) }),
-		column(entries, func(e sale.Entry) string { return string(e.Kind) }),
-		column(entries, func(e sale.Entry) string { return string(e.Role) }),
-		column(entries, func(e sale.Entry) string { return e.Reason }),
-		column(entries, func(e sale.Entry) string { return e.Key }),
-		moveEnds, orderEnds,
-		column(all.Moves, func(m sale.Move) int64 { return int64(m.Pool) }),
-		column(all.Moves, func(m sale.Move) int64 { return m.Stock }),
-		column(all.Moves, func(m sale.Move) int64 { return m.Held }),
-		column(all.Moves, func(m sale.Move) int64 { return m.Sold }),
-		column(all.Orders, toUUID), column(all.Versions, toInt))
+	pipeline.Queue(`SELECT post_entries($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19)`, slices.Concat(
+		[]any{partition, batch}, moveColumns(net), []any{
+			column(entries, func(e sale.Entry) int32 { return int32(e.Sale) }),
+			column(entries, func(e sale.Entry) string { return string(e.Kind) }),
+			column(entries, func(e sale.Entry) string { return string(e.Role) }),
+			column(entries, func(e sale.Entry) string { return e.Reason }),
+			column(entries, func(e sale.Entry) string { return e.Key }),
+			moveEnds, orderEnds,
+		}, moveColumns(all.Moves), []any{column(all.Orders, toUUID), column(all.Versions, toInt)})...)
+}
+
+func moveColumns(moves []sale.Move) []any {
+	return []any{
+		column(moves, func(m sale.Move) int64 { return int64(m.Pool) }),
+		column(moves, func(m sale.Move) int64 { return m.Stock }),
+		column(moves, func(m sale.Move) int64 { return m.Held }),
+		column(moves, func(m sale.Move) int64 { return m.Sold }),
+	}
 }
 
 // stretch is the orders of one sale that were decided together.

@@ -105,7 +105,9 @@ func queueFacts(pipeline *pgx.Batch, q *sale.Question) *sale.Facts {
 		})
 	}
 	if len(q.Pools) > 0 {
-		pipeline.Queue(`SELECT id, available FROM pools WHERE id = ANY ($1)`, column(q.Pools, toInt)).Query(func(rows pgx.Rows) error {
+		// The planner would weigh each element of a plain array parameter.
+		const query = `SELECT id, available FROM unnest($1::bigint[]) AS asked, LATERAL (SELECT * FROM pools WHERE id = asked OFFSET 0) AS p`
+		pipeline.Queue(query, column(q.Pools, toInt)).Query(func(rows pgx.Rows) error {
 			var c sale.PoolCount
 			_, err := pgx.ForEachRow(rows, []any{&c.Pool, &c.Available}, func() error {
 				facts.Available[c.Pool] = c.Available

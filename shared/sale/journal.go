@@ -1,6 +1,7 @@
 package sale
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -127,6 +128,24 @@ func (j *Journal) record(c *Catalog, key entryKey, before, after *Order) {
 		}
 		j.Codes[i].Uses += uses
 	}
+}
+
+// Net sums the entries' moves, one per pool, in the order of the pools.
+func (c *Changes) Net() []Move {
+	var moves []Move
+	for _, entry := range c.Entries {
+		moves = append(moves, entry.Moves...)
+	}
+	slices.SortFunc(moves, func(a, b Move) int { return cmp.Compare(a.Pool, b.Pool) })
+	net := moves[:0]
+	for _, move := range moves {
+		if n := len(net); n > 0 && net[n-1].Pool == move.Pool {
+			net[n-1].add(move, 1)
+		} else {
+			net = append(net, move)
+		}
+	}
+	return net
 }
 
 // Frees reports whether the changes return any unit or allowance of the sale.

@@ -42,6 +42,7 @@ type Move struct {
 func (m Move) Available() int64 { return m.Stock - m.Held - m.Sold }
 
 func (m *Move) add(other Move, sign int64) {
+	m.Stock += sign * other.Stock
 	m.Held += sign * other.Held
 	m.Sold += sign * other.Sold
 }

@@ -127,10 +127,11 @@ END $$;
 
 -- The one way in which stock moves. The caller holds the partition. Entry n has
 -- the moves and the orders after _move_ends[n] and _order_ends[n], up to the
--- next end. A repair leaves _counted false, to correct the ledger alone.
+-- next end. The _net arrays sum the moves per pool, since UPDATE ... FROM would
+-- apply just one of several; a repair leaves them empty.
 -- +goose StatementBegin
 CREATE FUNCTION post_entries(
-    _partition integer, _batch uuid, _counted boolean,
+    _partition integer, _batch uuid, _net_pools bigint[], _net_stock bigint[], _net_held bigint[], _net_sold bigint[],
     _sales integer[], _kinds text[], _roles text[], _reasons text[], _keys text[], _move_ends integer[], _order_ends integer[],
     _pools bigint[], _stock bigint[], _held bigint[], _sold bigint[], _orders uuid[], _versions integer[]
 ) RETURNS void LANGUAGE plpgsql
@@ -138,22 +139,15 @@ SET plan_cache_mode = force_generic_plan SET enable_seqscan = off
 SET enable_hashjoin = off SET enable_mergejoin = off SET jit = off AS $$
 DECLARE
     entries integer := cardinality(_sales);
-    short   boolean;
+    moved   integer;
 BEGIN
-    -- UPDATE ... FROM would apply just one of a pool's moves, so they are summed.
-    WITH net AS (
-        SELECT pool, sum(stock)::bigint AS stock, sum(held)::bigint AS held, sum(sold)::bigint AS sold
-        FROM (SELECT unnest(_pools), unnest(_stock), unnest(_held), unnest(_sold)) AS moves (pool, stock, held, sold)
-        WHERE _counted GROUP BY pool
-    ), moved AS (
-        UPDATE pools p
-        SET stock = p.stock + m.stock, held = p.held + m.held, sold = p.sold + m.sold,
-            available = p.available + m.stock - m.held - m.sold
-        FROM net m WHERE p.id = m.pool AND p.available >= m.held + m.sold - m.stock
-        RETURNING 1
-    )
-    SELECT (SELECT count(*) FROM moved) < (SELECT count(*) FROM net) INTO short;
-    IF short THEN
+    UPDATE pools p
+    SET stock = p.stock + m.stock, held = p.held + m.held, sold = p.sold + m.sold,
+        available = p.available + m.stock - m.held - m.sold
+    FROM (SELECT unnest(_net_pools), unnest(_net_stock), unnest(_net_held), unnest(_net_sold)) AS m (pool, stock, held, sold)
+    WHERE p.id = m.pool AND p.available >= m.held + m.sold - m.stock;
+    GET DIAGNOSTICS moved = ROW_COUNT;
+    IF moved <> cardinality(_net_pools) THEN
         RAISE 'a pool has too few units' USING ERRCODE = 'OS001', HINT = 'stock';
     END IF;
 

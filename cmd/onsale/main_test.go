@@ -74,6 +74,7 @@ func TestDevKeepsItsDataAndItsServersAlive(t *testing.T) {
 
 	options, err := redis.ParseURL(first.RedisURL)
 	require.NoError(t, err)
+	options.MaxRetries = -1 // A retry would shut down the next Redis too.
 	rdb := redis.NewClient(options)
 	defer func() { _ = rdb.Close() }()
 	_ = rdb.ShutdownNoSave(t.Context()) // The connection ends instead of a reply.

@@ -136,8 +136,14 @@ func (p *Page) WaitGone(text string) {
 // reach. Its name is its aria-label, else its label, else its text.
 func (p *Page) Click(name string) {
 	p.t.Helper()
-	at := await[[]float64](p, fmt.Sprintf("a control named %q", name), "("+locate+")("+Quote(name)+")")
-	Run(p, chromedp.MouseClickXY(at[0], at[1]))
+	for range 10 {
+		at := await[[]float64](p, fmt.Sprintf("a control named %q", name), "("+locate+")("+Quote(name)+")")
+		Run(p, chromedp.MouseClickXY(at[0], at[1]))
+		if !await[bool](p, "the click", "window.clickMissed === true") {
+			return
+		}
+	}
+	p.t.Fatalf("the control named %q keeps moving", name)
 }
 
 // Fill types over what the named field holds.

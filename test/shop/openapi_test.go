@@ -149,8 +149,10 @@ func (v tour) fairAccess() {
 	v.call(200, v.Public, "GET /v1/sales/drop", "")
 
 	bob := v.Buyer("bob")
-	v.call(409, bob, "PUT /v1/sales/drop/waitlist/me", `{"sku": "shoe", "quantity": 1, "code": "leaked"}`)
-	v.call(200, bob, "PUT /v1/sales/drop/waitlist/me", `{"sku": "shoe", "quantity": 1, "code": "fan"}`)
+	const wish = `{"sku": "shoe", "quantity": 1, "code": "fan"}`
+	v.call(403, bob, "PUT /v1/sales/drop/waitlist/me", wish)
+	v.call(409, v.Admin, "PUT /v1/sales/drop/waitlist/me?buyer_id=bob", `{"sku": "shoe", "quantity": 1, "code": "leaked"}`)
+	v.call(200, v.Admin, "PUT /v1/sales/drop/waitlist/me?buyer_id=bob", wish)
 	v.call(200, ann, "POST "+order+"/cancel", "")
 	v.call(200, bob, "GET /v1/sales/drop/waitlist/me", "")
 	v.call(200, v.Shop, "GET /v1/sales/drop/waitlist", "")

@@ -85,22 +85,25 @@ func (a *auditor) window(attempt *Attempt) (first, last int) {
 }
 
 // ranShort reports whether the counter was below the need at some step of the
-// window, counting the attempts ahead in the queue. Those are the orders placed
-// next: a unit may come back while they are on their way to the database.
+// window, counting the attempts ahead in the queue. Those are the orders of the
+// next two batches, one being committed and one decided behind it: a unit may
+// come back while they are on their way to the database.
 func (a *auditor) ranShort(need move, first, last int) bool {
 	left := a.left(need.counter, first)
-	least := left
-	for i := first + 1; i <= last && least >= need.by; i++ {
+	// The lowest levels seen from an instant before the current batch, and from
+	// one before either it or the batch before it.
+	withOne, withTwo := left, left
+	for i := first + 1; i <= last && withTwo >= need.by; i++ {
 		s, before := &a.steps[i], &a.steps[i-1]
 		if before.kind == "placed" && before.entry != s.entry {
-			least = left
+			withOne, withTwo = left, withOne
 		}
 		by := s.moved(need.counter)
 		if left += by; s.kind == "placed" {
-			least += by
+			withOne, withTwo = withOne+by, withTwo+by
 		} else {
-			least = min(least, left)
+			withOne, withTwo = min(withOne, left), min(withTwo, left)
 		}
 	}
-	return least < need.by
+	return withTwo < need.by
 }

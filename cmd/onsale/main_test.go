@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -24,6 +25,11 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
+// withoutSettings is the environment, less any that the developer's shell has.
+func withoutSettings() []string {
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "ONSALE_") })
+}
+
 type dev struct {
 	settings.Dev
 	process *os.Process
@@ -34,7 +40,7 @@ type dev struct {
 
 func startDev(t *testing.T, folder string) *dev {
 	cmd := exec.Command(rig.Binary(t), "dev", "--demo", "--listen", "127.0.0.1:0")
-	cmd.Dir, cmd.Stderr = folder, t.Output()
+	cmd.Dir, cmd.Env, cmd.Stderr = folder, withoutSettings(), t.Output()
 	stdout, err := cmd.StdoutPipe()
 	require.NoError(t, err)
 	wait, err := local.Tether(cmd, syscall.SIGKILL)
@@ -88,7 +94,7 @@ func TestDevKeepsItsDataAndItsServersAlive(t *testing.T) {
 	assert.Equal(t, first.Secrets, second.Secrets)
 	assert.Equal(t, order, second.buy(t))
 	list := exec.Command(rig.Binary(t), "sale", "list")
-	list.Dir = folder
+	list.Dir, list.Env = folder, withoutSettings()
 	output, err := list.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	assert.Contains(t, string(output), "demo")

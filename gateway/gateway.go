@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/onsale/onsale/shared/inspect"
+	"github.com/onsale/onsale/shared/listener"
 	"github.com/onsale/onsale/shared/periodic"
 	"github.com/onsale/onsale/shared/postgres"
 	"github.com/onsale/onsale/shared/queue"
@@ -73,6 +74,7 @@ type gateway struct {
 	rooms                           *rooms
 	activity                        activity
 	score                           queue.Scoreboard
+	lastRefusal                     atomic.Pointer[refusal]
 	connections                     atomic.Int64
 }
 
@@ -151,7 +153,7 @@ func (g *gateway) serve(ctx context.Context, handler http.Handler) error {
 		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(g.Listener) }()
+	go func() { failed <- server.Serve(listener.Unwatched(g.Listener)) }()
 	select {
 	case err := <-failed:
 		return err

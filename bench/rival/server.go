@@ -13,6 +13,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/labstack/echo/v4"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/onsale/onsale/shared/listener"
 )
 
 // Config says which strategy to serve, and on which empty stores.
@@ -51,7 +53,7 @@ func Serve(ctx context.Context, l net.Listener, config Config) error {
 		return server.Close()
 	})
 	g.Go(func() error {
-		if err := server.Serve(l); !errors.Is(err, http.ErrServerClosed) {
+		if err := server.Serve(listener.Unwatched(l)); !errors.Is(err, http.ErrServerClosed) {
 			return err
 		}
 		return nil

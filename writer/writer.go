@@ -61,7 +61,7 @@ func Run(ctx context.Context, config Config) error {
 	group.Go(func() error {
 		// A resend joins the try under way, so a stalled partition ties up one connection.
 		var tries singleflight.Group
-		return config.Queue.ServeCommits(ctx, func(batch *sale.Batch) error {
+		return config.Queue.ServeCommits(ctx, func(ctx context.Context, batch *sale.Batch) error {
 			_, err, _ := tries.Do(string(batch.ID[:]), func() (any, error) { return nil, commit(ctx, batches, batch) })
 			return err
 		})
@@ -70,7 +70,7 @@ func Run(ctx context.Context, config Config) error {
 }
 
 func commit(ctx context.Context, store *postgres.Store, batch *sale.Batch) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), commitTimeout)
+	ctx, cancel := context.WithTimeout(ctx, commitTimeout)
 	defer cancel()
 	err := store.Commit(ctx, batch)
 	result := "committed"

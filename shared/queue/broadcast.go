@@ -12,13 +12,24 @@ import (
 // Nothing sent from here is needed for a promise. A lost answer turns a 201
 // into a 202, and lost gossip loosens a rate limit or dents a chart.
 
+type addressee struct {
+	gateway sale.ID
+	handle  func(*Answer)
+}
+
 // SendAnswer tells a gateway the committed verdicts on one of its envelopes.
 func (q *Queue) SendAnswer(gateway sale.ID, answer *Answer) error {
+	if own := q.ownGateway.Load(); own != nil && own.gateway == gateway {
+		own.handle(answer)
+		return nil
+	}
 	return q.send("answers."+gateway.String(), answer)
 }
 
-// OnAnswer receives a gateway's answers until stop is called.
+// OnAnswer receives a gateway's answers until stop is called. handle must
+// neither block nor change them.
 func (q *Queue) OnAnswer(gateway sale.ID, handle func(*Answer)) (stop func(), err error) {
+	q.ownGateway.Store(&addressee{gateway, handle})
 	return listen(q, "answers."+gateway.String(), handle)
 }
 

@@ -14,6 +14,9 @@ import (
 	"github.com/onsale/onsale/shared/sale"
 )
 
+// CommitFunc stores a batch, without changing it. Its result is that of Committer.Commit.
+type CommitFunc func(context.Context, *sale.Batch) error
+
 // Committer sends one partition's batches to a writer.
 //
 // It stays with a writer that has answered. Left to the queue group, a frozen
@@ -39,6 +42,9 @@ func (q *Queue) NewCommitter() *Committer { return &Committer{queue: q} }
 // Commit returns nil if the batch is committed and a *sale.Rejection if it
 // never will be. Any other error leaves it open; sending it again is safe.
 func (c *Committer) Commit(ctx context.Context, batch *sale.Batch) (err error) {
+	if commit := c.queue.ownWriter.Load(); commit != nil {
+		return (*commit)(ctx, batch)
+	}
 	if c.buffer, err = batch.MarshalMsg(c.buffer[:0]); err != nil {
 		return err
 	}
@@ -90,7 +96,9 @@ func (c *Committer) request(ctx context.Context, subject string, data []byte, ti
 
 // ServeCommits offers commit to the reservers, several batches at a time, until
 // ctx ends. It returns once those under way have been answered.
-func (q *Queue) ServeCommits(ctx context.Context, commit func(*sale.Batch) error) error {
+func (q *Queue) ServeCommits(ctx context.Context, commit CommitFunc) error {
+	q.ownWriter.Store(&commit)
+	defer q.ownWriter.Store(nil)
 	name := sale.NewID().String()
 	requests := make(chan *nats.Msg, 1024)
 	hello, err := q.conn.ChanQueueSubscribe(q.subject("writers"), "writers", requests)
@@ -108,7 +116,7 @@ func (q *Queue) ServeCommits(ctx context.Context, commit func(*sale.Batch) error
 			respond(msg, []byte(name))
 			return
 		}
-		running.Go(func() { respond(msg, receiptFor(msg.Data, commit)) })
+		running.Go(func() { respond(msg, receiptFor(context.WithoutCancel(ctx), msg.Data, commit)) })
 	}
 	for {
 		select {
@@ -128,11 +136,11 @@ func (q *Queue) ServeCommits(ctx context.Context, commit func(*sale.Batch) error
 	}
 }
 
-func receiptFor(data []byte, commit func(*sale.Batch) error) []byte {
+func receiptFor(ctx context.Context, data []byte, commit CommitFunc) []byte {
 	var batch sale.Batch
 	_, err := batch.UnmarshalMsg(data)
 	if err == nil {
-		err = commit(&batch)
+		err = commit(ctx, &batch)
 	}
 	var receipt Receipt
 	if !errors.As(err, &receipt.Rejection) && err != nil {

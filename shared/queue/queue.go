@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"log/slog"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -39,6 +40,11 @@ type Queue struct {
 	name   string
 	// absence is why the first try to connect failed, if it did.
 	absence error
+
+	// A writer or a gateway in this process is called directly, which saves
+	// encoding every order and the trips through the server.
+	ownWriter  atomic.Pointer[CommitFunc]
+	ownGateway atomic.Pointer[addressee]
 }
 
 // requestTimeout bounds every wait for the server.

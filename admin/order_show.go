@@ -5,6 +5,8 @@ import (
 	"io"
 	"net/url"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/onsale/onsale/admin/screen"
 	"github.com/onsale/onsale/internal/client"
 	"github.com/onsale/onsale/shared/api"
@@ -47,9 +49,9 @@ func (c *orderShow) Run(ctx context.Context, out io.Writer) error {
 		return err
 	}
 	result := struct {
-		sale.Order
-		History []sale.Change `json:"history"`
-	}{order, history.Changes}
+		Order   jsontext.Value `json:",embed"`
+		History []sale.Change  `json:"history"`
+	}{order.AppendJSON(nil), history.Changes}
 	return show(out, c.output, &result, func(p *screen.Page) {
 		describeOrder(p, &order)
 		screen.Table(p, "AT ACTION STATUS BY REASON", history.Changes, func(change sale.Change) []string {

@@ -29,6 +29,12 @@ func TestOrderCommands(t *testing.T) {
 	o.fails("as in poster=1", "order refund --item adult", paid)
 	o.run("order cancel --reason phoned", dropped)
 	assert.Regexp(t, `cancel +cancelled +admin +phoned`, o.run("order show", dropped))
+	shown := result[struct {
+		ID      string        `json:"id"`
+		History []sale.Change `json:"history"`
+	}](o, "order show", dropped)
+	assert.Equal(t, dropped, shown.ID)
+	assert.Len(t, shown.History, 2)
 	assert.Equal(t, paid, result[[]sale.Order](o, "order list concert --payment-reference pi_1")[0].ID.String())
 	assert.Contains(t, o.run("order list concert --status held"), "No orders match")
 	o.fails("is empty", "order list concert --buyer", "")

@@ -12,7 +12,7 @@ const (
 	// one flooded sale leaves connections for the others.
 	maxWaiting   = 12_000
 	batchTimeout = 30 * time.Second
-	worthwhile   = 128
+	worthwhile   = 160
 	linger       = 20 * time.Millisecond
 )
 

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"net/http"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/labstack/echo/v4"
 
 	"github.com/onsale/onsale/shared/postgres"
@@ -45,12 +47,35 @@ func (g *gateway) placeOrder(r *request) error {
 		}
 		return pending(r, link)
 	case verdict.Refusal != nil:
-		return verdict.Refusal
+		return g.refuse(r, verdict.Refusal)
 	case verdict.Replayed:
 		r.Response().Header().Set(headerReplayed, "true")
 	}
-	r.Response().Header().Set(echo.HeaderLocation, "/v1/orders/"+verdict.Order.ID.String())
-	return reply(r, http.StatusCreated, verdict.Order)
+	r.Response().Header()[echo.HeaderLocation] = []string{"/v1/orders/" + verdict.Order.ID.String()}
+	return withBuffer(func(buffer *bytes.Buffer) error {
+		buffer.Write(append(verdict.Order.AppendJSON(buffer.AvailableBuffer()), '\n'))
+		return send(r, http.StatusCreated, buffer.Bytes())
+	})
+}
+
+// refusal is a problem and its reply.
+type refusal struct {
+	*sale.Problem
+	body []byte
+}
+
+// refuse remembers its last reply, since a crowd hears the same one by the million.
+func (g *gateway) refuse(r *request, problem *sale.Problem) error {
+	last := g.lastRefusal.Load()
+	if last == nil || !last.Equal(problem) {
+		body, err := json.Marshal(problemBody(problem))
+		if err != nil {
+			return err
+		}
+		last = &refusal{problem, append(body, '\n')}
+		g.lastRefusal.Store(last)
+	}
+	return send(r, statuses[problem.Code], last.body)
 }
 
 // submit reads the intent, and queues it if it is sound and within the limits.

@@ -76,9 +76,7 @@ func problemOf(err error, c echo.Context) *sale.Problem {
 		slog.Error("request failed", "route", c.Path(), "error", err)
 		return sale.Problemf(internalError, "something went wrong; the gateway's log says what")
 	default:
-		if c.Request().Context().Err() == nil {
-			outageLog.Do(func() { slog.Warn("answering 503", "route", c.Path(), "error", err) })
-		}
+		outageLog.Do(func() { slog.Warn("answering 503", "route", c.Path(), "error", err) })
 		return sale.Problemf(sale.Unavailable, "a store is busy or out of reach, so the result is unknown; retry with the same key")
 	}
 }
@@ -88,8 +86,6 @@ func writeError(err error, c echo.Context) {
 		return // The caller hung up in mid-reply.
 	}
 	problem := problemOf(err, c)
-	body := api.Problem{Type: "urn:onsale:problem:" + string(problem.Code), Status: statuses[problem.Code], Problem: *problem}
-	body.Title, body.Detail = http.StatusText(body.Status), problem.Error()
 	switch header := c.Response().Header(); problem.Code {
 	case sale.Unauthorized:
 		header.Set(echo.HeaderWWWAuthenticate, "Bearer")
@@ -97,5 +93,12 @@ func writeError(err error, c echo.Context) {
 		wait, _ := errors.AsType[throttled](err)
 		header.Set(echo.HeaderRetryAfter, strconv.Itoa(int(time.Duration(wait)/time.Second)+1))
 	}
-	_ = writeJSON(c, body.Status, "application/problem+json", &body) // Nobody is left to tell.
+	body := problemBody(problem)
+	_ = reply(c, body.Status, body) // Nobody is left to tell.
+}
+
+func problemBody(problem *sale.Problem) *api.Problem {
+	body := &api.Problem{Type: "urn:onsale:problem:" + string(problem.Code), Status: statuses[problem.Code], Problem: *problem}
+	body.Title, body.Detail = http.StatusText(body.Status), problem.Error()
+	return body
 }

@@ -11,10 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/labstack/echo/v4"
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -89,18 +87,6 @@ func (g *gateway) serveRequest(route route, c echo.Context) (err error) {
 	return route.handle(r)
 }
 
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-func withBuffer(use func(*bytes.Buffer) error) error {
-	buffer := buffers.Get().(*bytes.Buffer)
-	err := use(buffer)
-	if buffer.Cap() <= 2*smallBody {
-		buffer.Reset()
-		buffers.Put(buffer)
-	}
-	return err
-}
-
 // readBody passes the body to parse, which must not keep it.
 func (r *request) readBody(limit int64, parse func([]byte) error) error {
 	tooLarge := func() error { return sale.Problemf(sale.TooLarge, "body: is larger than %d bytes", limit) }
@@ -126,22 +112,6 @@ func decode[T any](r *request, limit int64, into *T) error {
 			return nil
 		}
 		return sale.Decode(body, into)
-	})
-}
-
-func reply[T any](r *request, status int, body *T) error {
-	return writeJSON(r.Context, status, echo.MIMEApplicationJSON, body)
-}
-
-// writeJSON marks every reply as private; only the public view bypasses it.
-func writeJSON[T any](c echo.Context, status int, contentType string, body *T) error {
-	return withBuffer(func(buffer *bytes.Buffer) error {
-		if err := json.MarshalWrite(buffer, body); err != nil {
-			return err
-		}
-		buffer.WriteByte('\n')
-		c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
-		return c.Blob(status, contentType, buffer.Bytes())
 	})
 }
 

@@ -84,7 +84,7 @@ func queuePlaced(pipeline *pgx.Batch, partition int, seen pgtype.Int8, orders []
 	var lines []sale.Line
 	cartOf := column(orders, func(o *sale.Order) int32 {
 		if !slices.Equal(o.Items, lines) {
-			lines, carts = o.Items, append(carts, toJSON(&o.Items))
+			lines, carts = o.Items, append(carts, cartJSON(o))
 		}
 		return int32(len(carts))
 	})
@@ -132,5 +132,7 @@ func refundedItems(o *sale.Order) string {
 	if !slices.ContainsFunc(o.Items, func(line sale.Line) bool { return line.Refunded > 0 }) {
 		return ""
 	}
-	return toJSON(&o.Items)
+	return cartJSON(o)
 }
+
+func cartJSON(o *sale.Order) string { return string(sale.AppendLines(make([]byte, 0, 128), o.Items)) }

@@ -81,12 +81,15 @@ type Metadata string
 // MarshalJSON implements json.Marshaler.
 func (m Metadata) MarshalJSON() ([]byte, error) { return []byte(m), nil }
 
-// UnmarshalJSON implements json.Unmarshaler.
+// UnmarshalJSON gives the text the form in which an encoder would write it, so
+// that every reply has the same bytes.
 func (m *Metadata) UnmarshalJSON(data []byte) error {
-	if jsontext.Value(data).Kind() != jsontext.KindNull {
-		*m = Metadata(data)
+	value := jsontext.Value(data).Clone()
+	err := value.Format()
+	if value.Kind() != jsontext.KindNull {
+		*m = Metadata(value)
 	}
-	return nil
+	return err
 }
 
 func (m Metadata) check() error {

@@ -2,6 +2,7 @@ package sale
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -50,6 +51,11 @@ type Problem struct {
 	// Detail stays off the wire: refusals come by the million, and Error can
 	// word each from its code.
 	Detail string `json:"detail" msg:"-"`
+}
+
+// Equal reports whether both say the same.
+func (p *Problem) Equal(other *Problem) bool {
+	return p.Code == other.Code && p.Detail == other.Detail && slices.Equal(p.SKUs, other.SKUs) && slices.Equal(p.OrderIDs, other.OrderIDs)
 }
 
 // Problemf returns a Problem with a formatted detail.

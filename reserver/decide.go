@@ -2,6 +2,7 @@ package reserver
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -92,15 +93,16 @@ func countIntents(deliveries []queue.Delivery) (n int) {
 }
 
 // reserve brings Redis up to the snapshot and serves the demand, in one call.
+// It returns the counts that came from Redis, for the writer to check.
 func (o *owner) reserve(ctx context.Context, at *progress, snap *postgres.Snapshot, batch sale.ID, demand sale.Demand) ([]sale.PoolCount, []int64, error) {
-	r := &stock.Reservation{Last: at.stamp, Next: stock.Stamp{Seen: snap.LedgerSeq, Batch: batch}, Demand: demand}
-	r.Moved = slices.DeleteFunc(snap.Moved, func(c sale.PoolCount) bool { return !at.loaded[c.Pool] })
-	for _, pool := range demand.Pools {
-		if !at.loaded[pool] {
-			at.loaded[pool] = true
-			r.Load = append(r.Load, sale.PoolCount{Pool: pool, Available: snap.Facts.Available[pool]})
-		}
+	r := &stock.Reservation{
+		Last: at.stamp, Next: stock.Stamp{Seen: snap.LedgerSeq, Batch: batch},
+		Load: snap.Facts.Available, Moved: snap.Moved, Demand: demand,
 	}
-	at.stamp, at.seen = r.Next, snap.LedgerSeq
+	maps.DeleteFunc(r.Moved, func(pool sale.PoolRef, _ int64) bool { return !at.loaded[pool] })
+	for _, pool := range demand.Pools {
+		at.loaded[pool] = true
+	}
+	at.stamp = r.Next
 	return o.Stock.Reserve(ctx, o.partition, r)
 }

@@ -24,7 +24,7 @@ func (o *owner) read(ctx context.Context, at *progress, deliveries []queue.Deliv
 		if err != nil {
 			return nil, nil, err
 		}
-		request.Seen = at.seen
+		request.Seen = at.stamp.Seen
 		request.Pools = slices.DeleteFunc(request.Pools, func(pool sale.PoolRef) bool { return at.loaded[pool] })
 		snap, err := o.Postgres.Snapshot(ctx, request)
 		if err != nil {

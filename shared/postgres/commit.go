@@ -21,7 +21,7 @@ const (
 // Commit stores a batch in one round trip. A *sale.Rejection means that nothing
 // was stored. Any other error leaves that open: send the same batch again.
 func (s *Store) Commit(ctx context.Context, b *sale.Batch) error {
-	err := s.retry(ctx, func() error { return s.pool.SendBatch(ctx, batchPipeline(b)).Close() })
+	err := s.retry(ctx, func() error { return s.sendPrepared(ctx, batchPipeline(b)) })
 	refused, ok := errors.AsType[*pgconn.PgError](err)
 	switch {
 	case !ok:

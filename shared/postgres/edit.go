@@ -1,12 +1,15 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/onsale/onsale/shared/sale"
 )
@@ -92,16 +95,29 @@ func (l *locked) edit(ctx context.Context, old *sale.Catalog, def sale.Definitio
 	}
 	next, added := edit.Catalog, edit.Catalog.Pools[len(old.Pools):]
 	first, _ := next.Ref.Pools()
+	first += sale.PoolRef(len(old.Pools))
+	// A new pool starts with its stock. Moving it there would leave a dead row
+	// for the pool's first buyer to clear away.
+	kept, _ := slices.BinarySearchFunc(edit.Moves, first, func(m sale.Move, pool sale.PoolRef) int { return cmp.Compare(m.Pool, pool) })
+	stock := make([]int64, len(added))
+	for _, move := range edit.Moves[kept:] {
+		stock[move.Pool-first] = move.Stock
+	}
 
 	var pipeline pgx.Batch
 	pipeline.Queue(`UPDATE sales SET version = version + 1, revision = $2, limits_since = $3, ends_at = $4, terms = $5, skus = $6 WHERE ref = $1`,
 		next.Ref, next.Revision, next.LimitsSince, orNull(next.EndsAt), toJSON(&next.Terms), toJSON(&next.Listings))
 	pipeline.Queue(`
-		INSERT INTO pools (id, sale, kind, name)
-		SELECT $1::bigint + n - 1, $2, kind, name FROM unnest($3::text[], $4::text[]) WITH ORDINALITY AS p (kind, name, n)`,
-		int64(first)+int64(len(old.Pools)), next.Ref,
+		INSERT INTO pools (id, sale, kind, name, stock, available)
+		SELECT $1::bigint + n - 1, $2, kind, name, stock, stock
+		FROM unnest($3::text[], $4::text[], $5::bigint[]) WITH ORDINALITY AS p (kind, name, stock, n)`,
+		int64(first), next.Ref,
 		column(added, func(p sale.Pool) string { return string(p.Kind) }),
-		column(added, func(p sale.Pool) string { return p.Name }))
+		column(added, func(p sale.Pool) string { return p.Name }), stock)
+	if len(edit.Moves) > 0 {
+		queueEntries(&pipeline, next.Partition, pgtype.UUID{}, edit.Moves[:kept],
+			[]sale.Entry{{Sale: next.Ref, Kind: sale.KindStocked, Role: sale.RoleAdmin, Reason: "sale applied", Moves: edit.Moves}})
+	}
 	if next.WaitingRoom != nil {
 		seed := make([]byte, 32)
 		_, _ = rand.Read(seed) // It never fails.
@@ -119,10 +135,7 @@ func (l *locked) edit(ctx context.Context, old *sale.Catalog, def sale.Definitio
 	if err := l.SendBatch(ctx, &pipeline).Close(); err != nil {
 		return err
 	}
-	if len(edit.Moves) > 0 {
-		l.journal.Entries = []sale.Entry{{Sale: next.Ref, Kind: sale.KindStocked, Role: sale.RoleAdmin, Reason: "sale applied", Moves: edit.Moves}}
-	}
-	return l.flushAndOffer(ctx, next)
+	return l.offer(ctx, next)
 }
 
 // SetMode pauses, resumes or closes a sale. It holds for queued attempts too:

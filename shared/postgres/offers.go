@@ -8,13 +8,6 @@ import (
 	"github.com/onsale/onsale/shared/sale"
 )
 
-func (l *locked) flushAndOffer(ctx context.Context, catalog *sale.Catalog) error {
-	if _, err := l.flush(ctx); err != nil {
-		return err
-	}
-	return l.offer(ctx, catalog)
-}
-
 // offer gives what is available to the wait-list. It runs in the transaction
 // that freed the units, so no reserver ever sees them go by.
 func (l *locked) offer(ctx context.Context, catalog *sale.Catalog) error {

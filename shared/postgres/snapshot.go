@@ -33,13 +33,13 @@ type Snapshot struct {
 	// Decided are the request's envelopes that already have an outcome.
 	Decided []sale.ID
 	// Moved sums what anyone but the reserver did to stock since Seen.
-	Moved []sale.PoolCount
+	Moved map[sale.PoolRef]int64
 	Facts *sale.Facts
 }
 
 // Snapshot reads all of it in one round trip.
 func (s *Store) Snapshot(ctx context.Context, req *SnapshotRequest) (*Snapshot, error) {
-	snap := new(Snapshot)
+	snap := &Snapshot{Moved: map[sale.PoolRef]int64{}}
 	var pipeline pgx.Batch
 	pipeline.Queue(`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`)
 	pipeline.Queue(`SELECT * FROM read_partition($1, $2, $3, $4)`,
@@ -56,13 +56,13 @@ func (s *Store) Snapshot(ctx context.Context, req *SnapshotRequest) (*Snapshot, 
 		}
 		snap.Decided = column(decided, func(id pgtype.UUID) sale.ID { return id.Bytes })
 		for i, pool := range pools {
-			snap.Moved = append(snap.Moved, sale.PoolCount{Pool: sale.PoolRef(pool), Available: moved[i]})
+			snap.Moved[sale.PoolRef(pool)] = moved[i]
 		}
 		return nil
 	})
 	snap.Facts = queueFacts(&pipeline, &req.Question)
 	pipeline.Queue(`COMMIT`)
-	return snap, s.pool.SendBatch(ctx, &pipeline).Close()
+	return snap, s.sendPrepared(ctx, &pipeline)
 }
 
 func (l *locked) facts(ctx context.Context, q *sale.Question) (*sale.Facts, error) {
@@ -76,7 +76,7 @@ func queueFacts(pipeline *pgx.Batch, q *sale.Question) *sale.Facts {
 	facts := &sale.Facts{
 		Orders:    make(map[sale.Buyer][]*sale.Order, len(q.Buyers)),
 		Codes:     map[sale.CodeKey]*sale.Code{},
-		Available: map[sale.PoolRef]int64{},
+		Available: make(map[sale.PoolRef]int64, len(q.Pools)),
 	}
 	pipeline.Queue(`SELECT `+orderColumns+` FROM orders_of($1, $2, $3)`, column(q.Sales, toInt), q.Buyers, q.Keys).
 		Query(func(rows pgx.Rows) error {
@@ -90,9 +90,7 @@ func queueFacts(pipeline *pgx.Batch, q *sale.Question) *sale.Facts {
 			return err
 		})
 	if len(q.Codes) > 0 {
-		pipeline.Queue(`
-			SELECT c.* FROM unnest($1::int[], $2::text[]) AS asked (sale, code),
-			LATERAL (SELECT sale, `+codeColumns+` FROM codes WHERE sale = asked.sale AND code = asked.code OFFSET 0) AS c`,
+		pipeline.Queue(`SELECT sale, `+codeColumns+` FROM codes_of($1, $2)`,
 			column(q.CodeSales, toInt), q.Codes,
 		).Query(func(rows pgx.Rows) error {
 			var ref sale.Ref
@@ -105,14 +103,12 @@ func queueFacts(pipeline *pgx.Batch, q *sale.Question) *sale.Facts {
 		})
 	}
 	if len(q.Pools) > 0 {
-		// The planner would weigh each element of a plain array parameter.
-		const query = `SELECT id, available FROM unnest($1::bigint[]) AS asked, LATERAL (SELECT * FROM pools WHERE id = asked OFFSET 0) AS p`
-		pipeline.Queue(query, column(q.Pools, toInt)).Query(func(rows pgx.Rows) error {
-			var c sale.PoolCount
-			_, err := pgx.ForEachRow(rows, []any{&c.Pool, &c.Available}, func() error {
-				facts.Available[c.Pool] = c.Available
-				return nil
-			})
+		pipeline.Queue(`SELECT counts_of($1)`, column(q.Pools, toInt)).QueryRow(func(row pgx.Row) error {
+			var counts pgtype.FlatArray[int64]
+			err := row.Scan(&counts)
+			for i, count := range counts {
+				facts.Available[q.Pools[i]] = count
+			}
 			return err
 		})
 	}

@@ -53,7 +53,10 @@ func (l *locked) adjust(ctx context.Context, catalog *sale.Catalog, pool sale.Po
 	l.journal.Entries = []sale.Entry{{
 		Sale: catalog.Ref, Kind: sale.KindStocked, Role: sale.RoleAdmin, Reason: a.Reason, Key: a.Key, Moves: []sale.Move{move},
 	}}
-	return l.flushAndOffer(ctx, catalog)
+	if _, err := l.flush(ctx); err != nil {
+		return err
+	}
+	return l.offer(ctx, catalog)
 }
 
 // LedgerQuery picks a page of a sale's ledger, newest first.

@@ -51,11 +51,13 @@ func Open(url string, conns int32) (*Store, error) {
 		config.ConnConfig.ConnectTimeout = 3 * time.Second
 	}
 	config.PingTimeout = time.Second
-	config.AfterConnect = func(_ context.Context, conn *pgx.Conn) error {
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
 		conn.TypeMap().RegisterType(&pgtype.Type{
 			Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
 		})
-		return nil
+		ctx, cancel := context.WithTimeout(ctx, config.ConnConfig.ConnectTimeout)
+		defer cancel()
+		return noteSession(ctx, conn)
 	}
 	return open(config, conns, otter.Must(&otter.Options[sale.Ref, *sale.Catalog]{
 		MaximumWeight: cachedSKUs,

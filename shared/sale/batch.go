@@ -28,7 +28,8 @@ type Batch struct {
 	// Seen is the last ledger entry that the reserver knew of.
 	Seen      int64
 	Revisions []Revision
-	// Counts are Redis's, before the batch, for every pool that it names.
+	// Counts are Redis's, before the batch, for every pool that it names and
+	// did not itself load from PostgreSQL.
 	Counts  []PoolCount
 	Changes Changes
 	Decided []Decided

@@ -10,7 +10,8 @@ import (
 // Edit is what applying a Definition comes to.
 type Edit struct {
 	Catalog *Catalog
-	Moves   []Move
+	// Moves are in the order of their pools.
+	Moves []Move
 }
 
 // Edit works out the sale's next revision. Once the sale is in use, a SKU

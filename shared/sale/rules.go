@@ -47,8 +47,9 @@ func (q *Question) Ask(c *Catalog, in *Intent) {
 		}
 	}
 	for _, phase := range c.Phases {
-		pool, _ := c.phasePool(phase.ID)
-		q.Pools = append(q.Pools, pool)
+		if pool, capped := c.phasePool(phase.ID); capped {
+			q.Pools = append(q.Pools, pool)
+		}
 	}
 	key := in.Key
 	if limited {

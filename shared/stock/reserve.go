@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"strconv"
 
 	"github.com/go-json-experiment/json"
 	"github.com/redis/go-redis/v9"
@@ -21,14 +22,14 @@ var reserveScript = redis.NewScript(reserveSource)
 var ErrDiverged = errors.New("the state in Redis is not what the last batch left")
 
 // Stamp says what a partition's counts reflect: the ledger up to Seen, and the
-// batch. The zero Stamp means no counts at all.
+// batch. With no batch there are no counts at all.
 type Stamp struct {
 	Seen  int64
 	Batch sale.ID
 }
 
 func (s Stamp) String() string {
-	if s == (Stamp{}) {
+	if s.Batch == (sale.ID{}) {
 		return ""
 	}
 	return fmt.Sprintf("%d %x", s.Seen, s.Batch[:])
@@ -43,23 +44,31 @@ func (s *Stamp) parse(text string) bool {
 // Reservation is one call of the script.
 type Reservation struct {
 	Last, Next Stamp
-	// Load sets the counts of pools that Redis does not have yet.
-	Load []sale.PoolCount
+	// Load has the counts of those of the demand's pools that Redis lacks.
+	Load map[sale.PoolRef]int64
 	// Moved changes the counts of pools that it has.
-	Moved []sale.PoolCount
+	Moved map[sale.PoolRef]int64
 	sale.Demand
 }
 
-// Reserve serves the demand. It returns the pools' counts as they were before,
-// and the shortfalls in the form that sale.Round.Settle takes.
-func (s *Store) Reserve(ctx context.Context, partition int, r *Reservation) (before []sale.PoolCount, shorts []int64, err error) {
+// Reserve serves the demand. It returns the counts that it found in Redis, as
+// they were before, and the shortfalls in the form that sale.Round.Settle takes.
+func (s *Store) Reserve(ctx context.Context, partition int, r *Reservation) (found []sale.PoolCount, shorts []int64, err error) {
+	const find = -1
+	fields, counts := make([]string, len(r.Pools)), make([]int64, len(r.Pools), len(r.Pools)+len(r.Allowances))
+	for i, pool := range r.Pools {
+		count, given := r.Load[pool]
+		if !given {
+			count, found = find, append(found, sale.PoolCount{Pool: pool})
+		}
+		fields[i], counts[i] = strconv.FormatInt(int64(pool), 10), count
+	}
 	batch, err := json.Marshal(struct {
-		Load       []int64        `json:"load"`
-		Moved      []int64        `json:"moved"`
-		Pools      []sale.PoolRef `json:"pools"`
-		Allowances []int64        `json:"allowances"`
-		Carts      []int64        `json:"carts"`
-	}{flatten(r.Load), flatten(r.Moved), r.Pools, r.Allowances, r.Carts})
+		Pools  []string               `json:"pools"`
+		Counts []int64                `json:"counts"`
+		Moved  map[sale.PoolRef]int64 `json:"moved"`
+		Carts  []int64                `json:"carts"`
+	}{fields, append(counts, r.Allowances...), r.Moved, r.Carts})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -69,17 +78,8 @@ func (s *Store) Reserve(ctx context.Context, partition int, r *Reservation) (bef
 	} else if err != nil {
 		return nil, nil, fmt.Errorf("reserve in Redis: %w", err)
 	}
-	before = make([]sale.PoolCount, len(r.Pools))
-	for i, pool := range r.Pools {
-		before[i] = sale.PoolCount{Pool: pool, Available: reply[i]}
+	for i := range found {
+		found[i].Available = reply[i]
 	}
-	return before, reply[len(before):], nil
-}
-
-func flatten(counts []sale.PoolCount) []int64 {
-	flat := make([]int64, 0, 2*len(counts))
-	for _, c := range counts {
-		flat = append(flat, int64(c.Pool), c.Available)
-	}
-	return flat
+	return found, reply[len(found):], nil
 }

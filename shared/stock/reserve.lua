@@ -4,14 +4,14 @@
 --          "took", the stamp of the last call in which a cart got anything.
 -- ARGV[1]  The stamp that the last call left, or "" to start afresh.
 -- ARGV[2]  The stamp to leave.
--- ARGV[3]  JSON; every member is a flat array of integers:
---   load        pool, count, ...   pools that the hash does not have yet
---   moved       pool, change, ...  what others did to pools that it has
---   pools       the counters that the carts number from 0
---   allowances  further counters, given by value and not kept
---   carts       for each cart: n, then n times counter, amount
+-- ARGV[3]  JSON:
+--   pools   the fields of the first counters, which the carts number from 0
+--   counts  what each counter starts at, or -1 for what the hash has; those
+--           past the pools are allowances, and are not kept
+--   moved   by field, what others did to the counts that the hash has
+--   carts   for each cart: n, then n times counter, amount
 --
--- Returns each pool's count before the first cart and then, for each cart, how
+-- Returns the counts that it was asked to find, and then, for each cart, how
 -- many counters it fell short of, followed by those.
 --
 -- Scripts are not rolled back, so this one writes only when nothing can fail.
@@ -23,31 +23,22 @@ if not fresh and redis.call('HGET', key, 'stamp') ~= ARGV[1] then
 end
 
 local batch = cjson.decode(ARGV[3])
-local counts, stored = {}, {}
+local pools, left, moved, carts = batch.pools, batch.counts, batch.moved, batch.carts
+local stored, reply = {}, {}
 
-local function count(pool)
-  if not counts[pool] then
-    stored[pool] = not fresh and tonumber(redis.call('HGET', key, string.format('%d', pool)))
-    counts[pool] = stored[pool] or error({err = 'DIVERGED a count is missing or not a number'})
-  end
-  return counts[pool]
+local function find(pool)
+  return tonumber(redis.call('HGET', key, pool)) or error({err = 'DIVERGED a count is missing or not a number'})
 end
 
-for i = 1, #batch.load, 2 do
-  counts[batch.load[i]] = batch.load[i + 1]
-end
-for i = 1, #batch.moved, 2 do
-  counts[batch.moved[i]] = count(batch.moved[i]) + batch.moved[i + 1]
-end
-
-local pools, carts = batch.pools, batch.carts
-local left, reply = {}, {}
 for i, pool in ipairs(pools) do
-  left[i] = count(pool)
-  reply[i] = left[i]
+  if left[i] < 0 then
+    stored[i] = find(pool)
+    left[i], moved[pool] = stored[i] + (moved[pool] or 0), nil
+    reply[#reply + 1] = left[i]
+  end
 end
-for i, allowance in ipairs(batch.allowances) do
-  left[#pools + i] = allowance
+for pool, change in pairs(moved) do
+  moved[pool] = find(pool) + change
 end
 
 local at, size, took = 1, #reply, false
@@ -69,24 +60,27 @@ while carts[at] do
   end
   at = last + 1
 end
-for i, pool in ipairs(pools) do
-  counts[pool] = left[i]
-end
 
 if fresh then
   redis.call('UNLINK', key)
 end
 local fields = took and {'stamp', ARGV[2], 'took', ARGV[2]} or {'stamp', ARGV[2]}
-for pool, available in pairs(counts) do
-  if available ~= stored[pool] then
-    -- unpack takes about 8,000 values at most.
-    if #fields >= 4000 then
-      redis.call('HSET', key, unpack(fields))
-      fields = {}
-    end
-    fields[#fields + 1] = string.format('%d', pool)
-    fields[#fields + 1] = string.format('%d', available)
+local n = #fields
+local function store(pool, count)
+  -- unpack takes about 8,000 values at most.
+  if n >= 4000 then
+    redis.call('HSET', key, unpack(fields))
+    fields, n = {}, 0
   end
+  fields[n + 1], fields[n + 2], n = pool, string.format('%d', count), n + 2
+end
+for i, pool in ipairs(pools) do
+  if left[i] ~= stored[i] then
+    store(pool, left[i])
+  end
+end
+for pool, count in pairs(moved) do
+  store(pool, count)
 end
 redis.call('HSET', key, unpack(fields))
 redis.call('EXPIRE', key, 3600)

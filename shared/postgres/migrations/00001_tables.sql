@@ -147,7 +147,7 @@ CREATE TABLE outcomes (
     envelope   uuid PRIMARY KEY,
     decided_at timestamptz NOT NULL DEFAULT now(),
     packed     bytea
-);
+) WITH (toast_tuple_target = 8160);
 CREATE INDEX outcomes_by_time ON outcomes (decided_at);
 
 CREATE TABLE codes (

@@ -6,11 +6,12 @@
 -- +goose Up
 
 -- Settings that the promises need, made per transaction to survive a pooler.
+-- A frozen process can get a lock twice running, and must be out within 5 s.
 -- +goose StatementBegin
 CREATE FUNCTION harden() RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM set_config('lock_timeout', '3s', true),
-            set_config('idle_in_transaction_session_timeout', '3s', true);
+            set_config('idle_in_transaction_session_timeout', '2s', true);
     IF current_setting('synchronous_commit') = 'off' THEN
         PERFORM set_config('synchronous_commit', 'on', true);
     END IF;
@@ -76,6 +77,25 @@ BEGIN
                          WHERE key = '') AS asked,
         LATERAL (SELECT * FROM orders WHERE sale = asked.sale AND buyer_id = asked.buyer_id OFFSET 0) AS o;
     END IF;
+END $$;
+-- +goose StatementEnd
+
+-- +goose StatementBegin
+CREATE FUNCTION codes_of(_sales integer[], _codes text[]) RETURNS SETOF codes LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+BEGIN
+    RETURN QUERY
+    SELECT c.* FROM unnest(_sales, _codes) AS asked (sale, code),
+    LATERAL (SELECT * FROM codes WHERE sale = asked.sale AND code = asked.code OFFSET 0) AS c;
+END $$;
+-- +goose StatementEnd
+
+-- The available count of each pool, in the order asked.
+-- +goose StatementBegin
+CREATE FUNCTION counts_of(_pools bigint[]) RETURNS bigint[] LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+    RETURN ARRAY(SELECT (SELECT available FROM pools WHERE id = asked) FROM unnest(_pools) AS asked);
 END $$;
 -- +goose StatementEnd
 

@@ -95,13 +95,11 @@ func countIntents(deliveries []queue.Delivery) (n int) {
 // reserve brings Redis up to the snapshot and serves the demand, in one call.
 // It returns the counts that came from Redis, for the writer to check.
 func (o *owner) reserve(ctx context.Context, at *progress, snap *postgres.Snapshot, batch sale.ID, demand sale.Demand) ([]sale.PoolCount, []int64, error) {
+	moved := at.counts.follow(snap.Moved)
+	maps.Copy(at.counts, snap.Available)
 	r := &stock.Reservation{
 		Last: at.stamp, Next: stock.Stamp{Seen: snap.LedgerSeq, Batch: batch},
-		Load: snap.Facts.Available, Moved: snap.Moved, Demand: demand,
-	}
-	maps.DeleteFunc(r.Moved, func(pool sale.PoolRef, _ int64) bool { return !at.loaded[pool] })
-	for _, pool := range demand.Pools {
-		at.loaded[pool] = true
+		Load: at.counts.handOver(demand.Pools), Moved: moved, Demand: demand,
 	}
 	at.stamp = r.Next
 	return o.Stock.Reserve(ctx, o.partition, r)

@@ -25,7 +25,7 @@ func (o *owner) read(ctx context.Context, at *progress, deliveries []queue.Deliv
 			return nil, nil, err
 		}
 		request.Seen = at.stamp.Seen
-		request.Pools = slices.DeleteFunc(request.Pools, func(pool sale.PoolRef) bool { return at.loaded[pool] })
+		request.Uncounted = slices.DeleteFunc(slices.Clone(request.Catalogs), func(ref sale.Ref) bool { return at.counts[ref] != nil })
 		snap, err := o.Postgres.Snapshot(ctx, request)
 		if err != nil {
 			return nil, nil, err

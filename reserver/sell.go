@@ -23,9 +23,9 @@ const (
 // progress is how far deciding has got. Recovery throws it away.
 type progress struct {
 	cursor sale.Cursor
-	// stamp is that of the counts in Redis, and loaded says which pools have one.
+	// stamp is that of the counts in Redis.
 	stamp  stock.Stamp
-	loaded map[sale.PoolRef]bool
+	counts counts
 	// ahead is the last batch decided, and the only one that may be uncommitted.
 	ahead *sale.Batch
 }
@@ -132,5 +132,5 @@ func (o *owner) resume(ctx context.Context) (*progress, *queue.Feed, error) {
 		streamLosses.Inc()
 		o.log.Error("the stream has lost messages; resuming at the first that survives", "cursor", p.Cursor.Seq)
 	}
-	return &progress{cursor: p.Cursor, stamp: stock.Stamp{Seen: p.LedgerSeq}, loaded: map[sale.PoolRef]bool{}}, feed, nil
+	return &progress{cursor: p.Cursor, stamp: stock.Stamp{Seen: p.LedgerSeq}, counts: counts{}}, feed, nil
 }

@@ -31,7 +31,7 @@ func (f *fixture) decide(buyerID string, refused bool) *sale.Batch {
 	catalog, err := f.Postgres.Catalog(ctx, f.at.Ref)
 	require.NoError(f.t, err)
 	intent := &sale.Intent{Sale: f.at.Ref, BuyerID: buyerID, Key: sale.NewID().String(), Items: []sale.Item{{SKU: "t", Quantity: 1}}, Code: "C"}
-	request := &postgres.SnapshotRequest{Partition: p.ID, Seen: p.LedgerSeq}
+	request := &postgres.SnapshotRequest{Partition: p.ID, Seen: p.LedgerSeq, Uncounted: []sale.Ref{catalog.Ref}}
 	request.Ask(catalog, intent)
 	snap, err := f.Postgres.Snapshot(ctx, request)
 	require.NoError(f.t, err)
@@ -44,7 +44,7 @@ func (f *fixture) decide(buyerID string, refused bool) *sale.Batch {
 	round, journal := sale.NewRound(snap.Facts, 1), sale.NewJournal(snap.Now)
 	round.Add(catalog, intent, snap.Now)
 	for _, pool := range round.Demand().Pools {
-		batch.Counts = append(batch.Counts, sale.PoolCount{Pool: pool, Available: snap.Facts.Available[pool]})
+		batch.Counts = append(batch.Counts, sale.PoolCount{Pool: pool, Available: snap.Available[catalog.Ref][pool.Index()]})
 	}
 	round.Settle(map[bool][]int64{false: {0}, true: {1, 0}}[refused], journal)
 	batch.Changes = journal.Changes

@@ -1,8 +1,10 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -40,14 +42,15 @@ func (s *Store) Commit(ctx context.Context, b *sale.Batch) error {
 }
 
 func batchPipeline(b *sale.Batch) *pgx.Batch {
+	counts := slices.SortedFunc(slices.Values(b.Counts), func(x, y sale.PoolCount) int { return cmp.Compare(x.Pool, y.Pool) })
 	pipeline := new(pgx.Batch)
 	pipeline.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
 	pipeline.Queue(`SELECT begin_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`,
 		b.Partition, toUUID(b.ID), b.Epoch, b.From.Seq, b.From.UnixNano, b.To.Seq, b.To.UnixNano, b.Seen,
 		column(b.Revisions, func(r sale.Revision) int32 { return int32(r.Sale) }),
 		column(b.Revisions, func(r sale.Revision) int64 { return r.Revision }),
-		column(b.Counts, func(c sale.PoolCount) int64 { return int64(c.Pool) }),
-		column(b.Counts, func(c sale.PoolCount) int64 { return c.Available }),
+		column(counts, func(c sale.PoolCount) int64 { return int64(c.Pool) }),
+		column(counts, func(c sale.PoolCount) int64 { return c.Available }),
 		column(b.Decided, func(d sale.Decided) pgtype.UUID { return toUUID(d.Envelope) }),
 		column(b.Decided, func(d sale.Decided) []byte { return d.Outcomes }),
 	).QueryRow(func(row pgx.Row) error {

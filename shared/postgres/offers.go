@@ -23,7 +23,7 @@ func (l *locked) offer(ctx context.Context, catalog *sale.Catalog) error {
 		}
 		var question sale.Question
 		for _, w := range waiters {
-			question.Ask(catalog, w.Intent())
+			question.AskWaiter(catalog, w)
 		}
 		facts, err := l.facts(ctx, &question)
 		if err == nil {

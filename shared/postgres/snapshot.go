@@ -18,7 +18,9 @@ type SnapshotRequest struct {
 	// Seen is the last ledger entry that Redis reflects.
 	Seen int64
 	// Catalogs are the sales whose revisions are wanted.
-	Catalogs  []sale.Ref
+	Catalogs []sale.Ref
+	// Uncounted are the sales whose counts are wanted.
+	Uncounted []sale.Ref
 	Envelopes []sale.ID
 	sale.Question
 }
@@ -34,12 +36,14 @@ type Snapshot struct {
 	Decided []sale.ID
 	// Moved sums what anyone but the reserver did to stock since Seen.
 	Moved map[sale.PoolRef]int64
-	Facts *sale.Facts
+	// Available has the count of every pool of the request's Uncounted, by Index.
+	Available map[sale.Ref][]int64
+	Facts     *sale.Facts
 }
 
 // Snapshot reads all of it in one round trip.
 func (s *Store) Snapshot(ctx context.Context, req *SnapshotRequest) (*Snapshot, error) {
-	snap := &Snapshot{Moved: map[sale.PoolRef]int64{}}
+	snap := &Snapshot{Moved: map[sale.PoolRef]int64{}, Available: map[sale.Ref][]int64{}}
 	var pipeline pgx.Batch
 	pipeline.Queue(`BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY`)
 	pipeline.Queue(`SELECT * FROM read_partition($1, $2, $3, $4)`,
@@ -60,6 +64,15 @@ func (s *Store) Snapshot(ctx context.Context, req *SnapshotRequest) (*Snapshot, 
 		}
 		return nil
 	})
+	for _, ref := range req.Uncounted {
+		from, to := ref.Pools()
+		pipeline.Queue(`SELECT counts_between($1, $2)`, from, to).QueryRow(func(row pgx.Row) error {
+			var counts pgtype.FlatArray[int64]
+			err := row.Scan(&counts)
+			snap.Available[ref] = counts
+			return err
+		})
+	}
 	snap.Facts = queueFacts(&pipeline, &req.Question)
 	pipeline.Queue(`COMMIT`)
 	return snap, s.sendPrepared(ctx, &pipeline)
@@ -103,12 +116,14 @@ func queueFacts(pipeline *pgx.Batch, q *sale.Question) *sale.Facts {
 		})
 	}
 	if len(q.Pools) > 0 {
-		pipeline.Queue(`SELECT counts_of($1)`, column(q.Pools, toInt)).QueryRow(func(row pgx.Row) error {
-			var counts pgtype.FlatArray[int64]
-			err := row.Scan(&counts)
-			for i, count := range counts {
-				facts.Available[q.Pools[i]] = count
-			}
+		// The planner would weigh each element of a plain array parameter.
+		const query = `SELECT id, available FROM unnest($1::bigint[]) AS asked, LATERAL (SELECT * FROM pools WHERE id = asked OFFSET 0) AS p`
+		pipeline.Queue(query, column(q.Pools, toInt)).Query(func(rows pgx.Rows) error {
+			var c sale.PoolCount
+			_, err := pgx.ForEachRow(rows, []any{&c.Pool, &c.Available}, func() error {
+				facts.Available[c.Pool] = c.Available
+				return nil
+			})
 			return err
 		})
 	}

@@ -68,7 +68,7 @@ func (s *Store) JoinWaitlist(ctx context.Context, at Address, joiners []*Joiner)
 		}
 		var question sale.Question
 		for _, j := range joiners {
-			question.Ask(catalog, j.Intent())
+			question.AskWaiter(catalog, &j.Waiter)
 		}
 		facts, err := l.facts(ctx, &question)
 		if err != nil {

@@ -20,6 +20,9 @@ func (r Ref) Pools() (from, to PoolRef) {
 // Sale is the sale that the pool belongs to.
 func (p PoolRef) Sale() Ref { return Ref(p / poolsPerSale) }
 
+// Index is the pool's place among those of its sale.
+func (p PoolRef) Index() int { return int(p % poolsPerSale) }
+
 // PoolKind says what a pool counts.
 type PoolKind string
 
@@ -111,7 +114,7 @@ func (c *Catalog) Listing(sku string) *Listing {
 }
 
 // Pool names one of the sale's pools.
-func (c *Catalog) Pool(ref PoolRef) Pool { return c.Pools[ref%poolsPerSale] }
+func (c *Catalog) Pool(ref PoolRef) Pool { return c.Pools[ref.Index()] }
 
 func (c *Catalog) ensurePool(pool Pool) PoolRef {
 	ref, ok := c.pools[pool]

@@ -33,24 +33,16 @@ type Question struct {
 
 // NewQuestion returns an empty question with room for so many intents.
 func NewQuestion(size int) Question {
-	return Question{Sales: make([]Ref, 0, size), Buyers: make([]string, 0, size), Keys: make([]string, 0, size), Pools: make([]PoolRef, 0, size)}
+	return Question{Sales: make([]Ref, 0, size), Buyers: make([]string, 0, size), Keys: make([]string, 0, size)}
 }
 
-// Ask adds what it takes to judge the intent. A buyer's other orders are read
-// only where a limit applies, as without one they can be any number.
+// Ask adds what it takes to judge the intent, stock aside. A buyer's other orders
+// are read only where a limit applies, as without one they can be any number.
 func (q *Question) Ask(c *Catalog, in *Intent) {
-	limited := c.MaxPerBuyer != nil || c.MaxHoldsPerBuyer != nil
-	for _, item := range in.Items {
-		if listing := c.Listing(item.SKU); listing != nil {
-			limited = limited || listing.MaxPerBuyer != nil
-			q.Pools = append(q.Pools, listing.Pool)
-		}
-	}
-	for _, phase := range c.Phases {
-		if pool, capped := c.phasePool(phase.ID); capped {
-			q.Pools = append(q.Pools, pool)
-		}
-	}
+	limited := c.MaxPerBuyer != nil || c.MaxHoldsPerBuyer != nil || slices.ContainsFunc(in.Items, func(item Item) bool {
+		listing := c.Listing(item.SKU)
+		return listing != nil && listing.MaxPerBuyer != nil
+	})
 	key := in.Key
 	if limited {
 		key = ""
@@ -58,6 +50,19 @@ func (q *Question) Ask(c *Catalog, in *Intent) {
 	q.Sales, q.Buyers, q.Keys = append(q.Sales, c.Ref), append(q.Buyers, in.BuyerID), append(q.Keys, key)
 	if in.Code != "" && len(c.Phases) > 0 {
 		q.CodeSales, q.Codes = append(q.CodeSales, c.Ref), append(q.Codes, in.Code)
+	}
+}
+
+// AskWaiter adds what it takes to judge an offer to the waiter.
+func (q *Question) AskWaiter(c *Catalog, w *Waiter) {
+	q.Ask(c, w.Intent())
+	if listing := c.Listing(w.Item.SKU); listing != nil {
+		q.Pools = append(q.Pools, listing.Pool)
+	}
+	for _, phase := range c.Phases {
+		if pool, capped := c.phasePool(phase.ID); capped {
+			q.Pools = append(q.Pools, pool)
+		}
 	}
 }
 

@@ -58,9 +58,12 @@ CREATE TABLE pools (
     sold      bigint NOT NULL DEFAULT 0,
     kind      text NOT NULL CHECK (kind IN ('sku', 'pool', 'phase')),
     name      text NOT NULL,
+    -- Dropped at the first move. A page that is as full as its fill factor
+    -- allows is pruned after every update; this leaves it room for many.
+    ballast   text DEFAULT repeat(' ', 100),
     CONSTRAINT no_oversell CHECK (available >= 0 AND held >= 0 AND sold >= 0),
     CONSTRAINT units_add_up CHECK (available + held + sold = stock)
-) WITH (fillfactor = 60);
+) WITH (fillfactor = 80);
 
 CREATE VIEW sale_totals AS
 SELECT s.ref AS sale, t.* FROM sales s, LATERAL (

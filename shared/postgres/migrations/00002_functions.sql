@@ -90,23 +90,22 @@ BEGIN
 END $$;
 -- +goose StatementEnd
 
--- The available count of each pool, in the order asked.
 -- +goose StatementBegin
-CREATE FUNCTION counts_of(_pools bigint[]) RETURNS bigint[] LANGUAGE plpgsql STABLE
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+CREATE FUNCTION counts_between(_from bigint, _to bigint) RETURNS bigint[] LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 BEGIN
-    RETURN ARRAY(SELECT (SELECT available FROM pools WHERE id = asked) FROM unnest(_pools) AS asked);
+    RETURN ARRAY(SELECT available FROM pools WHERE id >= _from AND id < _to ORDER BY id);
 END $$;
 -- +goose StatementEnd
 
 -- Advances the partition past a batch and stores its outcomes, if all that the
--- batch rests on still holds. Returns how long it waited for the lock.
+-- batch rests on still holds. _pools ascend. Returns how long it waited for the lock.
 -- +goose StatementBegin
 CREATE FUNCTION begin_batch(
     _partition integer, _batch uuid, _epoch bigint, _from bigint, _from_time bigint, _to bigint, _to_time bigint,
     _seen bigint, _sales integer[], _revisions bigint[], _pools bigint[], _counts bigint[], _envelopes uuid[], _outcomes bytea[]
 ) RETURNS float8 LANGUAGE plpgsql
-SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
     waited float8 := (lock_partition(_partition)).waited;
     was    record;
@@ -114,7 +113,7 @@ DECLARE
 BEGIN
     SELECT epoch, cursor, cursor_time, batch, foreign_seq,
            ARRAY(SELECT (SELECT revision FROM sales WHERE ref = used) FROM unnest(_sales) AS used) AS revisions,
-           ARRAY(SELECT (SELECT available FROM pools WHERE id = named) FROM unnest(_pools) AS named) AS counts
+           ARRAY(SELECT available FROM pools WHERE id = ANY (_pools) ORDER BY id) AS counts
     INTO STRICT was FROM partitions WHERE id = _partition;
 
     IF was.batch = _batch THEN
@@ -163,7 +162,7 @@ DECLARE
 BEGIN
     UPDATE pools p
     SET stock = p.stock + m.stock, held = p.held + m.held, sold = p.sold + m.sold,
-        available = p.available + m.stock - m.held - m.sold
+        available = p.available + m.stock - m.held - m.sold, ballast = NULL
     FROM (SELECT unnest(_net_pools), unnest(_net_stock), unnest(_net_held), unnest(_net_sold)) AS m (pool, stock, held, sold)
     WHERE p.id = m.pool AND p.available >= m.held + m.sold - m.stock;
     GET DIAGNOSTICS moved = ROW_COUNT;

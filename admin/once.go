@@ -21,7 +21,7 @@ func (o *once) mark(request client.Request) client.Request {
 
 // advise gives the key away when a failure leaves the outcome unknown.
 func (o *once) advise(err error) error {
-	if code := client.CodeOf(err); code == "" || code == sale.Unavailable {
+	if code := sale.CodeOf(err); code == "" || code == sale.Unavailable {
 		return fmt.Errorf("%w\nto try again without doing it twice, add --key %q", err, o.Key)
 	}
 	return err

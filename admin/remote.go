@@ -80,7 +80,7 @@ func (r *remote) do(ctx context.Context, request client.Request) ([]byte, error)
 		return response.Body, nil
 	}
 	dial, _ := errors.AsType[*net.OpError](err)
-	switch code := client.CodeOf(err); {
+	switch code := sale.CodeOf(err); {
 	case ctx.Err() != nil:
 		return nil, errInterrupted
 	case dial != nil && dial.Op == "dial":

@@ -7,7 +7,6 @@ import (
 
 	"github.com/onsale/onsale/admin/salefile"
 	"github.com/onsale/onsale/admin/screen"
-	"github.com/onsale/onsale/internal/client"
 	"github.com/onsale/onsale/shared/sale"
 )
 
@@ -43,7 +42,7 @@ func (c *saleApply) apply(ctx context.Context) (view sale.View, err error) {
 		return view, err
 	}
 	if c.IfMatch == nil {
-		if view, err = c.view(ctx, def.ID, 1); err != nil && client.CodeOf(err) != sale.NotFound {
+		if view, err = c.view(ctx, def.ID, 1); err != nil && sale.CodeOf(err) != sale.NotFound {
 			return view, err
 		}
 		c.IfMatch = new(view.Version)
@@ -69,7 +68,7 @@ func (in input) definition() (sale.Definition, error) {
 }
 
 func isConflict(err error) bool {
-	code := client.CodeOf(err)
+	code := sale.CodeOf(err)
 	return code == sale.VersionConflict || code == sale.VersionRequired
 }
 

@@ -1,7 +1,7 @@
 // Command bench measures onsale against the usual designs for selling limited
 // stock, and against its own targets. It prints Markdown.
 //
-// In its tables, an order is one counted in PostgreSQL, a refusal is a
+// Against rivals, an order is one counted in PostgreSQL. A refusal is a
 // sold_out, and "turned away" is a 429, a 503 or a dropped connection, whatever
 // stock remained. Oversold and unsold units are the worst round's. Memory is
 // the peak of the contender's own process, without the stores.
@@ -60,7 +60,7 @@ type options struct {
 	Connections int           `default:"512" help:"Requests in flight."`
 	Scale       float64       `default:"1" help:"Multiplies the big counts: orders, holds, SKUs, joins and the 10,000 connections."`
 	Profile     string        `placeholder:"DIR" help:"Write CPU profiles of onsale here. Profiling slows it a little."`
-	Chart       string        `default:"docs/bench.svg" help:"Where the hot scenario draws its chart when every contender runs. Empty for none."`
+	Chart       string        `placeholder:"FILE" help:"Draw the hot scenario's chart here, if every contender runs."`
 	Dir         string        `default:".tools" help:"Where the servers keep their data during the run. It should be on a real disk."`
 }
 

@@ -73,7 +73,7 @@ func (g *gateway) lookUpAttempt(r *request) error {
 	if err != nil {
 		return err
 	}
-	return reply(r, http.StatusOK, order)
+	return replyOrder(r, http.StatusOK, order)
 }
 
 // outcome returns nil while the attempt waits in the queue.

@@ -43,7 +43,7 @@ func (d *directory) findByRef(store *postgres.Store, ref sale.Ref) (postgres.Add
 }
 
 // load fills a cache once for all who wait. It does not use a request's
-// context, or one caller running out of time would fail the others.
+// context, or one caller hanging up would fail the others.
 func load[K comparable, V any](cache *otter.Cache[K, V], key K, read otter.LoaderFunc[K, V]) (V, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), quick)
 	defer cancel()

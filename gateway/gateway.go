@@ -142,7 +142,11 @@ func (g *gateway) assemble() {
 }
 
 func (g *gateway) serve(ctx context.Context, handler http.Handler) error {
+	// Requests outlast ctx while they drain, but not the server.
+	requests, abort := context.WithCancel(context.WithoutCancel(ctx))
+	defer abort()
 	server := &http.Server{
+		BaseContext:    func(net.Listener) context.Context { return requests },
 		Handler:        handler,
 		ReadTimeout:    10 * time.Second,
 		WriteTimeout:   maxWait + 15*time.Second,
@@ -153,7 +157,7 @@ func (g *gateway) serve(ctx context.Context, handler http.Handler) error {
 		ErrorLog: slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener.Unwatched(g.Listener)) }()
+	go func() { failed <- listener.Serve(server, g.Listener) }()
 	select {
 	case err := <-failed:
 		return err

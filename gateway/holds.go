@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"errors"
 	"net/http"
 
 	"github.com/onsale/onsale/shared/api"
@@ -51,8 +50,8 @@ func (g *gateway) commandHolds(r *request, command sale.Command) error {
 	done := api.Changed{Paged: page.Paged}
 	for i, result := range results {
 		// An order that was paid meanwhile is rightly left alone.
-		if problem, ok := errors.AsType[*sale.Problem](result.Err); ok && problem.Code == sale.InvalidRequest {
-			return problem
+		if sale.CodeOf(result.Err) == sale.InvalidRequest {
+			return result.Err
 		}
 		if result.Err == nil && result.Order.Version > page.Orders[i].Version {
 			done.Changed++

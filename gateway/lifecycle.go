@@ -83,5 +83,5 @@ func (g *gateway) command(r *request, command *sale.Command) (err error) {
 	if err = cmp.Or(err, result.Err); err != nil {
 		return err
 	}
-	return reply(r, http.StatusOK, result.Order)
+	return replyOrder(r, http.StatusOK, result.Order)
 }

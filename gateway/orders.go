@@ -37,7 +37,7 @@ func (g *gateway) showOrder(r *request) error {
 	if err != nil {
 		return err
 	}
-	return reply(r, http.StatusOK, order)
+	return replyOrder(r, http.StatusOK, order)
 }
 
 func (g *gateway) showHistory(r *request) error {

@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"net/http"
@@ -9,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/labstack/echo/v4"
 
 	"github.com/onsale/onsale/shared/postgres"
@@ -47,35 +45,12 @@ func (g *gateway) placeOrder(r *request) error {
 		}
 		return pending(r, link)
 	case verdict.Refusal != nil:
-		return g.refuse(r, verdict.Refusal)
+		return verdict.Refusal
 	case verdict.Replayed:
 		r.Response().Header().Set(headerReplayed, "true")
 	}
 	r.Response().Header()[echo.HeaderLocation] = []string{"/v1/orders/" + verdict.Order.ID.String()}
-	return withBuffer(func(buffer *bytes.Buffer) error {
-		buffer.Write(append(verdict.Order.AppendJSON(buffer.AvailableBuffer()), '\n'))
-		return send(r, http.StatusCreated, buffer.Bytes())
-	})
-}
-
-// refusal is a problem and its reply.
-type refusal struct {
-	*sale.Problem
-	body []byte
-}
-
-// refuse remembers its last reply, since a crowd hears the same one by the million.
-func (g *gateway) refuse(r *request, problem *sale.Problem) error {
-	last := g.lastRefusal.Load()
-	if last == nil || !last.Equal(problem) {
-		body, err := json.Marshal(problemBody(problem))
-		if err != nil {
-			return err
-		}
-		last = &refusal{problem, append(body, '\n')}
-		g.lastRefusal.Store(last)
-	}
-	return send(r, statuses[problem.Code], last.body)
+	return replyOrder(r, http.StatusCreated, verdict.Order)
 }
 
 // submit reads the intent, and queues it if it is sound and within the limits.
@@ -102,10 +77,8 @@ func (g *gateway) submit(r *request, at postgres.Address, a *attempt) (_ fate, e
 
 // countShed counts the attempts that no reserver will.
 func (g *gateway) countShed(ref sale.Ref, err error) {
-	code := sale.Unavailable
-	if problem, ok := errors.AsType[*sale.Problem](err); ok {
-		code = problem.Code
-	} else if _, ok := errors.AsType[throttled](err); ok {
+	code := cmp.Or(sale.CodeOf(err), sale.Unavailable)
+	if _, ok := errors.AsType[throttled](err); ok {
 		code = sale.RateLimited
 	}
 	g.score.Add(ref, string(code), 1)

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/labstack/echo/v4"
 	"golang.org/x/time/rate"
 
@@ -76,12 +78,14 @@ func problemOf(err error, c echo.Context) *sale.Problem {
 		slog.Error("request failed", "route", c.Path(), "error", err)
 		return sale.Problemf(internalError, "something went wrong; the gateway's log says what")
 	default:
-		outageLog.Do(func() { slog.Warn("answering 503", "route", c.Path(), "error", err) })
+		if c.Request().Context().Err() == nil {
+			outageLog.Do(func() { slog.Warn("answering 503", "route", c.Path(), "error", err) })
+		}
 		return sale.Problemf(sale.Unavailable, "a store is busy or out of reach, so the result is unknown; retry with the same key")
 	}
 }
 
-func writeError(err error, c echo.Context) {
+func (g *gateway) writeError(err error, c echo.Context) {
 	if c.Response().Committed {
 		return // The caller hung up in mid-reply.
 	}
@@ -93,12 +97,24 @@ func writeError(err error, c echo.Context) {
 		wait, _ := errors.AsType[throttled](err)
 		header.Set(echo.HeaderRetryAfter, strconv.Itoa(int(time.Duration(wait)/time.Second)+1))
 	}
-	body := problemBody(problem)
-	_ = reply(c, body.Status, body) // Nobody is left to tell.
+	// A crowd hears the same refusal by the million.
+	last := g.lastRefusal.Load()
+	if last == nil || !last.Equal(problem) {
+		last = newRefusal(problem)
+		g.lastRefusal.Store(last)
+	}
+	_ = send(c, statuses[problem.Code], last.body) // Nobody is left to tell.
 }
 
-func problemBody(problem *sale.Problem) *api.Problem {
-	body := &api.Problem{Type: "urn:onsale:problem:" + string(problem.Code), Status: statuses[problem.Code], Problem: *problem}
-	body.Title, body.Detail = http.StatusText(body.Status), problem.Error()
-	return body
+// refusal is a problem and its reply.
+type refusal struct {
+	*sale.Problem
+	body []byte
+}
+
+func newRefusal(problem *sale.Problem) *refusal {
+	p := &api.Problem{Type: "urn:onsale:problem:" + string(problem.Code), Status: statuses[problem.Code], Problem: *problem}
+	p.Title, p.Detail = http.StatusText(p.Status), problem.Error()
+	body, _ := json.Marshal(p, jsontext.AllowInvalidUTF8(true)) // Nothing else could fail it.
+	return &refusal{problem, append(body, '\n')}
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/labstack/echo/v4"
+
+	"github.com/onsale/onsale/shared/sale"
 )
 
 // Header values that every reply shares.
@@ -26,7 +28,15 @@ func reply[T any](c echo.Context, status int, body *T) error {
 	})
 }
 
-// send marks every reply as private; only the public view bypasses it.
+// replyOrder is reply without the encoder's second pass over the text.
+func replyOrder(c echo.Context, status int, order *sale.Order) error {
+	return withBuffer(func(buffer *bytes.Buffer) error {
+		buffer.Write(append(order.AppendJSON(buffer.AvailableBuffer()), '\n'))
+		return send(c, status, buffer.Bytes())
+	})
+}
+
+// send marks the reply as private, as all JSON but the public view is.
 func send(c echo.Context, status int, body []byte) error {
 	response := c.Response()
 	header := response.Header()

@@ -17,6 +17,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/onsale/onsale/shared/api"
+	"github.com/onsale/onsale/shared/listener"
 	"github.com/onsale/onsale/shared/postgres"
 	"github.com/onsale/onsale/shared/sale"
 )
@@ -47,11 +48,12 @@ func (g *gateway) serveRoute(route route) echo.HandlerFunc {
 	duration, responses := requestSeconds.With(labels), responses.MustCurryWith(labels)
 	return func(c echo.Context) error {
 		started := time.Now()
+		listener.Watch(c.Request(), route.limit != batched)
 		if err := g.serveRequest(route, c); err != nil {
 			if _, limited := errors.AsType[throttled](err); limited || errors.Is(err, errBusy) {
 				g.limits.pace()
 			}
-			writeError(err, c)
+			g.writeError(err, c)
 		}
 		duration.Observe(time.Since(started).Seconds())
 		responses.WithLabelValues(strconv.Itoa(c.Response().Status)).Inc()

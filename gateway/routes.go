@@ -81,7 +81,7 @@ func (g *gateway) routes() []route {
 
 func (g *gateway) handler() (http.Handler, error) {
 	e := echo.New()
-	e.HTTPErrorHandler = writeError
+	e.HTTPErrorHandler = g.writeError
 	var err error
 	if e.IPExtractor, err = addressExtractor(g.TrustedProxies); err != nil {
 		return nil, err

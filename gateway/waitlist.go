@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 	"strconv"
 
@@ -31,7 +30,7 @@ func (g *gateway) joinWaitlist(r *request) error {
 	if err != nil {
 		return err
 	}
-	if problem, ok := errors.AsType[*sale.Problem](refusal); ok && problem.Code == sale.CodeInvalid {
+	if sale.CodeOf(refusal) == sale.CodeInvalid {
 		g.limits.guessed(r, buyerID, wish.Code)
 	}
 	// An open offer counts against the buyer's limit, which must not fail a repeat.

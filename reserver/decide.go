@@ -93,7 +93,7 @@ func countIntents(deliveries []queue.Delivery) (n int) {
 }
 
 // reserve brings Redis up to the snapshot and serves the demand, in one call.
-// It returns the counts that came from Redis, for the writer to check.
+// It returns the counts that the writer must check, and the shortfalls.
 func (o *owner) reserve(ctx context.Context, at *progress, snap *postgres.Snapshot, batch sale.ID, demand sale.Demand) ([]sale.PoolCount, []int64, error) {
 	moved := at.counts.follow(snap.Moved)
 	maps.Copy(at.counts, snap.Available)
@@ -102,5 +102,13 @@ func (o *owner) reserve(ctx context.Context, at *progress, snap *postgres.Snapsh
 		Load: at.counts.handOver(demand.Pools), Moved: moved, Demand: demand,
 	}
 	at.stamp = r.Next
-	return o.Stock.Reserve(ctx, o.partition, r)
+	check, shorts, err := o.Stock.Reserve(ctx, o.partition, r)
+	// The counts just loaded are PostgreSQL's own. Were one too high after all,
+	// the commit would fail, but nothing else would stop a false refusal.
+	if slices.ContainsFunc(shorts, func(n int64) bool { return n > 0 }) {
+		for pool, available := range r.Load {
+			check = append(check, sale.PoolCount{Pool: pool, Available: available})
+		}
+	}
+	return check, shorts, err
 }

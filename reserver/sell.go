@@ -107,8 +107,8 @@ func trim(ctx context.Context, feed *queue.Feed, upTo *atomic.Pointer[sale.Curso
 	}))
 }
 
-// resume costs the same however much has been sold: Redis is emptied, and each
-// pool is loaded again when a batch next names it.
+// resume costs the same however much has been sold: Redis is emptied, and a
+// sale's counts are read again when a batch next names it.
 func (o *owner) resume(ctx context.Context) (*progress, *queue.Feed, error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()

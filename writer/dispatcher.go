@@ -40,7 +40,7 @@ func (d *dispatcher) run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer d.client.CloseIdleConnections()
 	defer running.Wait()
-	periodic.Run(ctx, "claim webhooks", tick, periodic.Bounded(commitTimeout, func(poll context.Context) error {
+	periodic.Run(ctx, "claim webhooks", tick, periodic.Bounded(pollTimeout, func(poll context.Context) error {
 		claims, err := d.store.ClaimWebhooks(poll, claimLease)
 		for _, claim := range claims {
 			running.Go(func() {

@@ -32,7 +32,7 @@ func (e expirer) run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	slots := map[int]*semaphore.Weighted{}
-	periodic.Run(ctx, "look for expired holds", tick, periodic.Bounded(commitTimeout, func(poll context.Context) error {
+	periodic.Run(ctx, "look for expired holds", tick, periodic.Bounded(pollTimeout, func(poll context.Context) error {
 		partitions, err := e.store.DuePartitions(poll)
 		for _, partition := range partitions {
 			slots[partition] = cmp.Or(slots[partition], semaphore.NewWeighted(drainers))

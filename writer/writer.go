@@ -28,6 +28,7 @@ type Config struct {
 const (
 	tick          = 200 * time.Millisecond
 	commitTimeout = 5 * time.Second
+	pollTimeout   = 5 * time.Second
 	choreTimeout  = 30 * time.Second
 )
 
@@ -35,7 +36,7 @@ var commits = promauto.NewCounterVec(prometheus.CounterOpts{
 	Name: "onsale_commits_total", Help: "Batches that this writer was sent: committed, unknown, or the guard that failed.",
 }, []string{"result"})
 
-// Run works until ctx ends, then finishes the commits under way.
+// Run works until ctx ends, then finishes the commits that other processes sent.
 func Run(ctx context.Context, config Config) error {
 	// Each kind of work has its own connections, so that none starves another.
 	batches, chores, hooks := config.Postgres.Fork(6), config.Postgres.Fork(4), config.Postgres.Fork(2)

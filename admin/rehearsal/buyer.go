@@ -51,7 +51,7 @@ func (c *Crowd) visit(ctx context.Context, n int) {
 	order, err := c.ask(ctx, b, first)
 	b.answered = c.now()
 	switch {
-	case client.CodeOf(err) == sale.SoldOut:
+	case sale.CodeOf(err) == sale.SoldOut:
 		b.refused = true
 		c.count(&c.tally.Refused)
 		return
@@ -93,7 +93,7 @@ func (c *Crowd) checkOut(ctx context.Context, b *buyer, id string) {
 			b.released = c.now()
 		}
 		c.count(counter)
-	case client.CodeOf(err) == sale.HoldExpired:
+	case sale.CodeOf(err) == sale.HoldExpired:
 		b.status = sale.Expired
 	case isRefusal(err):
 		c.note(func() { c.checks.final.breachf("the order of %s could not be %s: %v", id, outcome, err) })
@@ -114,7 +114,7 @@ func (c *Crowd) repeat(ctx context.Context, b *buyer, id string, attempt client.
 
 // isRefusal tells a final answer from a failure that is worth a retry.
 func isRefusal(err error) bool {
-	code := client.CodeOf(err)
+	code := sale.CodeOf(err)
 	return code != "" && code != sale.Unavailable && code != sale.RateLimited && code != sale.AttemptLost
 }
 
@@ -138,7 +138,7 @@ func (c *Crowd) ask(ctx context.Context, b *buyer, request client.Request) (orde
 		case failure != nil:
 			err, b.doubt, pause = failure, true, max(wait, retryAfter(response))
 			c.count(&c.tally.Retried)
-			if client.CodeOf(failure) == sale.AttemptLost {
+			if sale.CodeOf(failure) == sale.AttemptLost {
 				poll = nil
 			}
 		case response.Status == http.StatusAccepted:

@@ -27,7 +27,7 @@ type Plan struct {
 	Request     Request
 	Connections int
 
-	Duration time.Duration   // zero: no limit
+	Duration time.Duration   // zero: longestRun
 	Requests int             // zero: no limit
 	Until    <-chan struct{} // ends the run when closed
 

@@ -53,7 +53,7 @@ func Serve(ctx context.Context, l net.Listener, config Config) error {
 		return server.Close()
 	})
 	g.Go(func() error {
-		if err := server.Serve(listener.Unwatched(l)); !errors.Is(err, http.ErrServerClosed) {
+		if err := listener.Serve(server, l); !errors.Is(err, http.ErrServerClosed) {
 			return err
 		}
 		return nil
@@ -82,6 +82,7 @@ func (h handler) putSale(c echo.Context) error {
 }
 
 func (h handler) postOrder(c echo.Context) error {
+	listener.Watch(c.Request(), false)
 	var body struct {
 		Buyer string `json:"buyer_id"`
 		Items []item `json:"items"`

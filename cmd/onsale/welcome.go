@@ -34,7 +34,7 @@ func (c *devCommand) welcome(ctx context.Context, out io.Writer, dev settings.De
 	}
 	text := fmt.Sprintf("\nonsale is running at %s\nKeys:    %s\nConsole: %s\n", dev.URL, c.EnvFile(), link)
 	if c.Demo {
-		if _, err := api.Do(ctx, client.Put("/v1/sales/demo", &demo)); err != nil && client.CodeOf(err) != sale.VersionRequired {
+		if _, err := api.Do(ctx, client.Put("/v1/sales/demo", &demo)); err != nil && sale.CodeOf(err) != sale.VersionRequired {
 			return err
 		}
 		buyer, err := token.NewKeyring(time.Now, dev.BuyerSecret...).Sign("buyer-1", demo.ID, time.Now().Add(24*time.Hour))

@@ -4,7 +4,6 @@ package client
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -16,7 +15,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/onsale/onsale/shared/api"
-	"github.com/onsale/onsale/shared/sale"
 )
 
 // Client calls one gateway with one credential.
@@ -124,12 +122,4 @@ func Call[T any](ctx context.Context, c *Client, r Request) (body T, err error) 
 		err = json.Unmarshal(response.Body, &body)
 	}
 	return body, err
-}
-
-// CodeOf is the code of a problem, and empty for any other error.
-func CodeOf(err error) sale.Reason {
-	if problem, ok := errors.AsType[*sale.Problem](err); ok {
-		return problem.Code
-	}
-	return ""
 }

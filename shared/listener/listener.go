@@ -1,23 +1,38 @@
-// Package listener spares an http.Server its watch for callers who hang up.
+// Package listener lets a handler do without net/http's watch for hang-ups.
 //
 // While a handler runs, net/http keeps a second goroutine blocked on a read of
 // one byte, to cancel the request's context should the connection close. An
-// attempt goes on whether or not its buyer stays, so the watch buys nothing,
-// and it costs each waiting buyer a system call, two wake-ups and a stack.
+// attempt goes on whether or not its buyer stays, so there the watch buys
+// nothing, and it costs a system call, two wake-ups and a stack.
 package listener
 
 import (
+	"context"
 	"net"
+	"net/http"
 	"sync/atomic"
 	"time"
 )
 
-// Unwatched returns a listener whose requests are not cancelled by a hang-up.
-func Unwatched(l net.Listener) net.Listener { return unwatched{l} }
+type connKey struct{}
 
-type unwatched struct{ net.Listener }
+// Serve is server.Serve for handlers that call Watch.
+func Serve(server *http.Server, l net.Listener) error {
+	server.ConnContext = func(ctx context.Context, c net.Conn) context.Context { return context.WithValue(ctx, connKey{}, c) }
+	return server.Serve(listener{l})
+}
 
-func (l unwatched) Accept() (net.Conn, error) {
+// Watch says whether a hang-up is to cancel the request. The watch starts when
+// the body has been read; a request with none may get its predecessor's choice.
+func Watch(r *http.Request, on bool) {
+	if c, ok := r.Context().Value(connKey{}).(*conn); ok {
+		c.unwatched.Store(!on)
+	}
+}
+
+type listener struct{ net.Listener }
+
+func (l listener) Accept() (net.Conn, error) {
 	accepted, err := l.Listener.Accept()
 	if tcp, ok := accepted.(*net.TCPConn); ok {
 		return &conn{TCPConn: tcp}, nil
@@ -30,7 +45,7 @@ func (l unwatched) Accept() (net.Conn, error) {
 // so a change in net/http can cost the saving but never a byte.
 type conn struct {
 	*net.TCPConn
-	lifted atomic.Bool
+	unwatched, lifted atomic.Bool
 }
 
 func (c *conn) SetReadDeadline(deadline time.Time) error {
@@ -39,7 +54,7 @@ func (c *conn) SetReadDeadline(deadline time.Time) error {
 }
 
 func (c *conn) Read(p []byte) (int, error) {
-	if len(p) == 1 && c.lifted.Swap(false) {
+	if len(p) == 1 && c.lifted.Swap(false) && c.unwatched.Load() {
 		return 0, nil
 	}
 	return c.TCPConn.Read(p)

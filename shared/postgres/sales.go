@@ -21,16 +21,16 @@ type Address struct {
 
 // FindSale looks a sale up by its id.
 func (s *Store) FindSale(ctx context.Context, id string) (Address, error) {
-	return findSale(ctx, s.pool, `id = $1`, id)
+	return findSale(ctx, s, `id = $1`, id)
 }
 
 // FindSaleByRef looks a sale up by its number, as found in an order's id.
 func (s *Store) FindSaleByRef(ctx context.Context, ref sale.Ref) (Address, error) {
-	return findSale(ctx, s.pool, `ref = $1`, ref)
+	return findSale(ctx, s, `ref = $1`, ref)
 }
 
-func findSale[Key string | sale.Ref](ctx context.Context, db querier, where string, key Key) (a Address, err error) {
-	err = db.QueryRow(ctx, `SELECT ref, id, partition FROM sales WHERE `+where, key).Scan(&a.Ref, &a.ID, &a.Partition)
+func findSale[Key string | sale.Ref](ctx context.Context, s *Store, where string, key Key) (a Address, err error) {
+	err = s.pool.QueryRow(ctx, `SELECT ref, id, partition FROM sales WHERE `+where, key).Scan(&a.Ref, &a.ID, &a.Partition)
 	return a, orElse(err, ErrNoSale)
 }
 

@@ -81,10 +81,22 @@ func (s *Store) Snapshot(ctx context.Context, req *SnapshotRequest) (*Snapshot, 
 func (l *locked) facts(ctx context.Context, q *sale.Question) (*sale.Facts, error) {
 	var pipeline pgx.Batch
 	facts := queueFacts(&pipeline, q)
+	if len(q.Pools) > 0 {
+		// The planner would weigh each element of a plain array parameter.
+		const query = `SELECT id, available FROM unnest($1::bigint[]) AS asked, LATERAL (SELECT * FROM pools WHERE id = asked OFFSET 0) AS p`
+		pipeline.Queue(query, column(q.Pools, toInt)).Query(func(rows pgx.Rows) error {
+			var c sale.PoolCount
+			_, err := pgx.ForEachRow(rows, []any{&c.Pool, &c.Available}, func() error {
+				facts.Available[c.Pool] = c.Available
+				return nil
+			})
+			return err
+		})
+	}
 	return facts, l.SendBatch(ctx, &pipeline).Close()
 }
 
-// queueFacts returns Facts that are filled in as the pipeline runs.
+// queueFacts returns the Facts about buyers and codes, which are filled in as the pipeline runs.
 func queueFacts(pipeline *pgx.Batch, q *sale.Question) *sale.Facts {
 	facts := &sale.Facts{
 		Orders:    make(map[sale.Buyer][]*sale.Order, len(q.Buyers)),
@@ -110,18 +122,6 @@ func queueFacts(pipeline *pgx.Batch, q *sale.Question) *sale.Facts {
 			var c sale.Code
 			_, err := pgx.ForEachRow(rows, []any{&ref, &c.Code, &c.Phase, &c.MaxUses, &c.Uses, &c.Revoked}, func() error {
 				facts.Codes[sale.CodeKey{Sale: ref, Code: c.Code}] = new(c)
-				return nil
-			})
-			return err
-		})
-	}
-	if len(q.Pools) > 0 {
-		// The planner would weigh each element of a plain array parameter.
-		const query = `SELECT id, available FROM unnest($1::bigint[]) AS asked, LATERAL (SELECT * FROM pools WHERE id = asked OFFSET 0) AS p`
-		pipeline.Queue(query, column(q.Pools, toInt)).Query(func(rows pgx.Rows) error {
-			var c sale.PoolCount
-			_, err := pgx.ForEachRow(rows, []any{&c.Pool, &c.Available}, func() error {
-				facts.Available[c.Pool] = c.Available
 				return nil
 			})
 			return err

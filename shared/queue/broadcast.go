@@ -29,8 +29,15 @@ func (q *Queue) SendAnswer(gateway sale.ID, answer *Answer) error {
 // OnAnswer receives a gateway's answers until stop is called. handle must
 // neither block nor change them.
 func (q *Queue) OnAnswer(gateway sale.ID, handle func(*Answer)) (stop func(), err error) {
+	unsubscribe, err := listen(q, "answers."+gateway.String(), handle)
+	if err != nil {
+		return nil, err
+	}
 	q.ownGateway.Store(&addressee{gateway, handle})
-	return listen(q, "answers."+gateway.String(), handle)
+	return func() {
+		q.ownGateway.Store(nil)
+		unsubscribe()
+	}, nil
 }
 
 // SendSpending tells all gateways, this one included.

@@ -17,7 +17,8 @@ import (
 // CommitFunc stores a batch, without changing it. Its result is that of Committer.Commit.
 type CommitFunc func(context.Context, *sale.Batch) error
 
-// Committer sends one partition's batches to a writer.
+// Committer sends one partition's batches to a writer: the one in this process,
+// if there is one.
 //
 // It stays with a writer that has answered. Left to the queue group, a frozen
 // writer would keep getting its share of the batches, each costing a time-out.
@@ -95,7 +96,7 @@ func (c *Committer) request(ctx context.Context, subject string, data []byte, ti
 }
 
 // ServeCommits offers commit to the reservers, several batches at a time, until
-// ctx ends. It returns once those under way have been answered.
+// ctx ends. It returns once those that came through NATS have been answered.
 func (q *Queue) ServeCommits(ctx context.Context, commit CommitFunc) error {
 	q.ownWriter.Store(&commit)
 	defer q.ownWriter.Store(nil)

@@ -28,8 +28,8 @@ type Batch struct {
 	// Seen is the last ledger entry that the reserver knew of.
 	Seen      int64
 	Revisions []Revision
-	// Counts are Redis's, before the batch, for every pool that it names and
-	// did not itself load from PostgreSQL.
+	// Counts are those of the batch's pools before it. One that it loaded into
+	// Redis is left out, unless some cart fell short.
 	Counts  []PoolCount
 	Changes Changes
 	Decided []Decided
@@ -72,4 +72,16 @@ type Rejection struct {
 
 func (r *Rejection) Error() string {
 	return "batch failed the " + string(r.Guard) + " guard: " + r.Detail
+}
+
+// Revision is the revision of a sale that a batch was decided by.
+type Revision struct {
+	Sale     Ref
+	Revision int64
+}
+
+// PoolCount is a number of available units.
+type PoolCount struct {
+	Pool      PoolRef
+	Available int64
 }

@@ -76,15 +76,3 @@ type LedgerLine struct {
 	Held      int64     `json:"held"`
 	Sold      int64     `json:"sold"`
 }
-
-// Revision is the revision of a sale that a batch was decided by.
-type Revision struct {
-	Sale     Ref
-	Revision int64
-}
-
-// PoolCount is a number of available units, or a change to it.
-type PoolCount struct {
-	Pool      PoolRef
-	Available int64
-}

@@ -1,6 +1,7 @@
 package sale
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -56,6 +57,14 @@ type Problem struct {
 // Equal reports whether both say the same.
 func (p *Problem) Equal(other *Problem) bool {
 	return p.Code == other.Code && p.Detail == other.Detail && slices.Equal(p.SKUs, other.SKUs) && slices.Equal(p.OrderIDs, other.OrderIDs)
+}
+
+// CodeOf is the code of a problem, and empty for any other error.
+func CodeOf(err error) Reason {
+	if problem, ok := errors.AsType[*Problem](err); ok {
+		return problem.Code
+	}
+	return ""
 }
 
 // Problemf returns a Problem with a formatted detail.

@@ -56,20 +56,18 @@ func (q *Question) Ask(c *Catalog, in *Intent) {
 // AskWaiter adds what it takes to judge an offer to the waiter.
 func (q *Question) AskWaiter(c *Catalog, w *Waiter) {
 	q.Ask(c, w.Intent())
-	if listing := c.Listing(w.Item.SKU); listing != nil {
+	if listing := c.Listing(w.SKU); listing != nil {
 		q.Pools = append(q.Pools, listing.Pool)
 	}
 	for _, phase := range c.Phases {
-		if pool, capped := c.phasePool(phase.ID); capped {
-			q.Pools = append(q.Pools, pool)
-		}
+		pool, _ := c.phasePool(phase.ID)
+		q.Pools = append(q.Pools, pool)
 	}
 }
 
 // AskRevival adds what it takes to judge a late payment for the order.
 func (q *Question) AskRevival(c *Catalog, o *Order) {
-	q.Ask(c, &Intent{BuyerID: o.BuyerID, Key: o.Key})
-	q.Keys[len(q.Keys)-1] = ""
+	q.Ask(c, &Intent{BuyerID: o.BuyerID}) // With no key, it asks for all the buyer's orders.
 	for _, move := range c.Footprint(nil, o) {
 		q.Pools = append(q.Pools, move.Pool)
 	}

@@ -1,6 +1,6 @@
 // Package stock keeps available counts in Redis, one hash per partition.
-// Redis only proposes: every count is checked against PostgreSQL before anyone
-// hears an answer, and the hash can be dropped at any time.
+// Redis only proposes: every count found in it is checked against PostgreSQL
+// before anyone hears an answer, and the hash can be dropped at any time.
 package stock
 
 import (

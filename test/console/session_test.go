@@ -66,7 +66,7 @@ func TestSessionOverHTTP(t *testing.T) {
 			"another key's session": pause(sign(rig.ShopKey, token.SubjectSession, time.Hour)).With("Onsale-Console", "1"),
 		} {
 			_, err := r.Public.Do(t.Context(), request)
-			assert.Equal(t, sale.Unauthorized, client.CodeOf(err), name)
+			assert.Equal(t, sale.Unauthorized, sale.CodeOf(err), name)
 		}
 		assert.Equal(t, sale.Open, rig.Must[sale.View](r, r.Admin, client.Get("/v1/sales/concert", nil)).State)
 		assert.Equal(t, sale.Paused, rig.Must[sale.View](r, r.Public, pause(cookie.Value).With("Onsale-Console", "1")).State)
@@ -125,7 +125,7 @@ func TestSignInFromAThrottledAddress(t *testing.T) {
 	r := rig.New(t, "--address-rate", "0.01")
 	r.Eventually(func(c *assert.CollectT) {
 		_, err := r.Public.Do(t.Context(), signIn(rig.AdminKey))
-		assert.Equal(c, sale.RateLimited, client.CodeOf(err))
+		assert.Equal(c, sale.RateLimited, sale.CodeOf(err))
 	})
 	page := browser.Open(t)
 	page.Go(r.URL)

@@ -83,7 +83,7 @@ func TestBuyersAreLimitedByDefault(t *testing.T) {
 	started := time.Now()
 	results := crowd(400, 20, func(i int) error {
 		response, err := r.Shop.Do(t.Context(), rig.Attempt("s", buyer(i), rig.Cart("greedy", "t", 1)).With("Prefer", "wait=30"))
-		if client.CodeOf(err) == sale.RateLimited {
+		if sale.CodeOf(err) == sale.RateLimited {
 			assert.Equal(t, "1", response.Header.Get("Retry-After"))
 		}
 		return err

@@ -23,7 +23,7 @@ func TestMain(m *testing.M) { rig.Main(m) }
 const ok sale.Reason = "ok"
 
 func resultOf(err error) sale.Reason {
-	switch code := client.CodeOf(err); {
+	switch code := sale.CodeOf(err); {
 	case err == nil:
 		return ok
 	case code == "":

@@ -148,7 +148,7 @@ func TestAFullQueueIsAQuick503(t *testing.T) {
 		cart := rig.Cart(buyer(i), "t", 1)
 		cart.Metadata = sale.Metadata(`{"a":"` + strings.Repeat("x", 1000) + `"}`)
 		response, err := r.Shop.Do(t.Context(), rig.Attempt("s", "k", cart).With("Prefer", "respond-async"))
-		if client.CodeOf(err) == sale.Unavailable {
+		if sale.CodeOf(err) == sale.Unavailable {
 			assert.Equal(t, "1", response.Header.Get("Retry-After"))
 		}
 		return err

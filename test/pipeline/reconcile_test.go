@@ -94,6 +94,16 @@ func TestReconcileFindsAndRepairs(t *testing.T) {
 	}
 }
 
+// The reserver read the sale's counts before one was put right behind its back.
+func TestACorrectedCountIsNotRefused(t *testing.T) {
+	r := rig.New(t)
+	r.PutSale("s", `{"skus": [{"sku": "a", "stock": 1}, {"sku": "b", "stock": 1}]}`)
+	r.Exec(`UPDATE pools SET available = 0, held = 1 WHERE name = 'b'`)
+	r.MustBuy("s", "ann", "a", 1)
+	r.Exec(`UPDATE pools SET available = 1, held = 0 WHERE name = 'b'`)
+	r.MustBuy("s", "bob", "b", 1)
+}
+
 func TestReconcileEndsOverdueHoldsAndNamesAnOrphanedBacklog(t *testing.T) {
 	r := rig.New(t)
 	r.PutSale("s", tickets(2, ""))

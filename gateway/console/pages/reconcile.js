@@ -29,8 +29,8 @@ const results = (report) => [
 ];
 
 /** @type {import("../main.js").Page} */
-export function reconcilePage({ query, signal }) {
-  const sale = h("input", { placeholder: "All sales", value: query.get("sale") ?? "" });
+export function reconcilePage({ signal }) {
+  const sale = h("input", { placeholder: "All sales" });
   const output = h("div", { class: "stack", "aria-live": "polite" });
   async function check() {
     replace(output, loading());

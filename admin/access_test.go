@@ -77,9 +77,19 @@ func TestCodes(t *testing.T) {
 		cart := rig.Cart("alice", "standing", 1)
 		cart.Code = code
 		_, err := rig.Place(t.Context(), o.Shop, rig.Attempt("fan-presale", code, cart))
-		assert.Equal(t, want, client.CodeOf(err), code)
+		assert.Equal(t, want, sale.CodeOf(err), code)
 	}
 	assert.Regexp(t, `EARLYBIRD +\(any\) +1 +2 +good`, o.run("code list fan-presale"))
+}
+
+func TestCodesWithoutAHeader(t *testing.T) {
+	for _, text := range []string{"abc,Ann\ndef,\n", "abc;Lee, Ann\ndef\n", "abc\tAnn\ndef\tBo\n", "sep=|\nabc|Ann\ndef\n"} {
+		_, err := codeSheet{NoHeader: true}.parse(text)
+		require.ErrorContains(t, err, "column 2", text)
+		codes, err := codeSheet{NoHeader: true, IgnoreOtherColumns: true}.parse(text)
+		require.NoError(t, err, text)
+		assert.Equal(t, []string{"ABC", "DEF"}, codes, text)
+	}
 }
 
 func TestWaitlist(t *testing.T) {

@@ -52,7 +52,7 @@ type Commands struct {
 		List       webhookList       `cmd:"" help:"List webhooks and their health."`
 		Delete     webhookDelete     `cmd:"" help:"Delete a webhook."`
 		Deliveries webhookDeliveries `cmd:"" help:"List the events that a webhook has not accepted."`
-		Replay     webhookReplay     `cmd:"" help:"Send failed events again."`
+		Replay     webhookReplay     `cmd:"" help:"Send undelivered events again."`
 	} `cmd:"" help:"Send order events to the shop."`
 	Console   console    `cmd:"" help:"Print a link that signs in to the web console."`
 	Token     buyerToken `cmd:"" help:"Sign a buyer token, for trying the API."`

@@ -18,15 +18,7 @@ import (
 	"github.com/onsale/onsale/internal/settings"
 )
 
-func TestMain(m *testing.M) {
-	// The commands would otherwise find the developer's own installation.
-	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "ONSALE_") {
-			_ = os.Unsetenv(name)
-		}
-	}
-	rig.Main(m)
-}
+func TestMain(m *testing.M) { rig.Main(m) }
 
 func execute(ctx context.Context, args ...string) (string, error) {
 	var out strings.Builder

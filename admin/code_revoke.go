@@ -14,7 +14,8 @@ import (
 type codeRevoke struct {
 	ofSale
 	Codes []string `arg:"" optional:"" sep:"none" help:"The codes."`
-	File  string   `placeholder:"FILE" help:"Revoke the codes in a UTF-8 file like that of code import."`
+	File  string   `placeholder:"FILE" help:"Revoke the codes in a file like that of code import."`
+	encoded
 	codeSheet
 }
 
@@ -29,7 +30,7 @@ Examples:
 
 func (c *codeRevoke) Run(ctx context.Context, out io.Writer) error {
 	if c.File != "" {
-		codes, err := c.codes(input{File: c.File, Encoding: "utf-8"})
+		codes, err := c.codes(input{c.File, c.encoded})
 		if err != nil {
 			return err
 		}

@@ -18,7 +18,11 @@ const maxFileBytes = 96 << 20
 
 // input is a text file that a command reads.
 type input struct {
-	File     string `arg:"" help:"The file, or - for standard input."`
+	File string `arg:"" help:"The file, or - for standard input."`
+	encoded
+}
+
+type encoded struct {
 	Encoding string `default:"utf-8" placeholder:"NAME" help:"The encoding of a file without a byte order mark, such as windows-1252 (default: utf-8)."`
 }
 

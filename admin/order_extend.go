@@ -9,6 +9,7 @@ import (
 
 	"github.com/onsale/onsale/internal/client"
 	"github.com/onsale/onsale/shared/api"
+	"github.com/onsale/onsale/shared/sale"
 )
 
 // extension is the flags that say how long holds are to last.
@@ -40,7 +41,16 @@ Example:
 }
 
 func (c *orderExtend) Run(ctx context.Context, out io.Writer) error {
-	body, err := c.body(time.Now())
+	order, err := call[sale.Order](ctx, &c.remote, client.Get(c.path(""), nil))
+	if err != nil {
+		return err
+	}
+	// Holds run on the server's clock, and this machine's may be off.
+	view, err := c.view(ctx, order.Sale, 1)
+	if err != nil {
+		return err
+	}
+	body, err := c.body(view.ServerTime)
 	if err != nil {
 		return err
 	}

@@ -66,7 +66,7 @@ func edit(path string) ([]byte, error) {
 }
 
 func (c *saleEdit) apply(ctx context.Context, path string, version int64) (sale.View, error) {
-	def, err := input{File: path, Encoding: "utf-8"}.definition()
+	def, err := input{path, encoded{"utf-8"}}.definition()
 	if err == nil && def.ID != c.Sale {
 		err = errors.New("id: cannot be edited; applying the file would make another sale")
 	}

@@ -17,7 +17,7 @@ type stockImport struct {
 }
 
 func (*stockImport) Help() string {
-	return `Columns: sku and stock, and optionally name, price, max_per_buyer and pool. Stock is the total ever offered. An empty cell keeps what the SKU has. Either every row is applied or none.
+	return `Columns: sku and stock, and optionally name, price, max_per_buyer and pool. Stock is the total ever offered. An empty optional cell keeps what the SKU has. Either every row is applied or none. A dry run checks the file, but not against what has been sold.
 
 Examples:
 
@@ -65,7 +65,7 @@ func (c *stockImport) apply(ctx context.Context) (result imported, view sale.Vie
 		for _, sku := range def.SKUs {
 			known[sku.SKU] = sku
 		}
-		skus, err := c.parse(text, def.Currency, known)
+		skus, err := c.parse(text, def, known)
 		if err != nil {
 			return false, c.fault(err)
 		}

@@ -21,7 +21,7 @@ type stockSheet struct {
 }
 
 // parse returns each row laid over the known SKU of the same name.
-func (s stockSheet) parse(text, currencyCode string, known map[string]sale.SKUSpec) ([]sale.SKUSpec, error) {
+func (s stockSheet) parse(text string, def *sale.Definition, known map[string]sale.SKUSpec) ([]sale.SKUSpec, error) {
 	if s.DecimalMark != "" && s.DecimalMark != "." && s.DecimalMark != "," {
 		return nil, errors.New("--decimal-mark must be . or ,")
 	}
@@ -34,7 +34,11 @@ func (s stockSheet) parse(text, currencyCode string, known map[string]sale.SKUSp
 	if len(file.Rows) == 0 {
 		return nil, errors.New("has no rows below its header")
 	}
-	reader := stockReader{s, file, currencyCode}
+	reader := stockReader{s, file, def.Currency}
+	pools := map[string]bool{}
+	for _, pool := range def.Pools {
+		pools[pool.ID] = true
+	}
 	skus, lines := make([]sale.SKUSpec, len(file.Rows)), map[string]int{}
 	for i, row := range file.Rows {
 		name := row.Cell("sku")
@@ -47,6 +51,9 @@ func (s stockSheet) parse(text, currencyCode string, known map[string]sale.SKUSp
 		}
 		if skus[i], err = reader.sku(row, old); err != nil {
 			return nil, err
+		}
+		if pool := row.Cell("pool"); pool != "" && !pools[pool] {
+			return nil, row.Errorf("pool", "%q is not among the sale's pools", pool)
 		}
 		lines[name] = row.Line
 	}

@@ -17,6 +17,7 @@ func TestImportMergesAndIsAllOrNothing(t *testing.T) {
 	before := result[sale.View](o, "sale show concert")
 
 	o.fails("row 3, column stock", "stock import concert", tempFile(t, "sku,stock\nnew,5\nother,many\n"))
+	o.fails("row 2, column pool", "stock import concert --dry-run", tempFile(t, "sku,stock,pool\nnew,,flor\n"))
 	o.fails("below the 1 units", "stock import concert", tempFile(t, "sku,stock\nnew,5\nposter,0\n"))
 	latin := tempFile(t, "sku;stock;name\rposter;350;\rnew;5;Caf\xe9\radult;;\r")
 	o.fails("line 3 is not utf-8", "stock import concert", latin)
@@ -42,7 +43,7 @@ func TestSpreadsheetsSaveTheSameRowInManyWays(t *testing.T) {
 		"sku,stock,price,max_per_buyer\n007,\"1,200.00\",EUR 19.5,2\n":               {Prices: "major"},
 		"sku,stock,price,max_per_buyer,shelf\n007,1200,1950.00,2,B\n":                {Prices: "minor", IgnoreOtherColumns: true},
 	} {
-		got, err := flags.parse(text, "EUR", nil)
+		got, err := flags.parse(text, pricedIn("EUR"), nil)
 		assert.NoError(t, err, text)
 		assert.Equal(t, want, got, text)
 	}
@@ -76,13 +77,13 @@ func TestDoubtfulRowsAreRefused(t *testing.T) {
 		{text: "sku,stock,Stock\na,1,1", message: "two columns called stock"},
 		{text: "sku,quantity\na,1", message: "no header row"},
 	} {
-		_, err := c.flags.parse(c.text, "USD", nil)
+		_, err := c.flags.parse(c.text, pricedIn("USD"), nil)
 		assert.ErrorContains(t, err, c.message, c.text)
 	}
 }
 
 func TestYenHaveNoMinorUnit(t *testing.T) {
-	got, err := stockSheet{}.parse("sku,stock,price\na,1,\"¥1,900\"", "JPY", nil)
+	got, err := stockSheet{}.parse("sku,stock,price\na,1,\"¥1,900\"", pricedIn("JPY"), nil)
 	require.NoError(t, err)
 	assert.EqualValues(t, 1900, got[0].Price)
 }
@@ -91,9 +92,13 @@ func FuzzStockSheet(f *testing.F) {
 	f.Add("sep=;\nsku;stock;price\na;1 200;$19,50\n")
 	f.Add("title\n\"sku\",stock,name\na,1,\"b\"\"\"\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		skus, _ := stockSheet{Prices: "major"}.parse(text, "USD", nil)
+		skus, _ := stockSheet{Prices: "major"}.parse(text, pricedIn("USD"), nil)
 		for _, sku := range skus {
 			require.NoError(t, sku.Check())
 		}
 	})
+}
+
+func pricedIn(currency string) *sale.Definition {
+	return &sale.Definition{Terms: sale.Terms{Currency: currency}, Pools: []sale.PoolSpec{{ID: "floor"}}}
 }

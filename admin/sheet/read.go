@@ -57,13 +57,16 @@ func (r Row) Errorf(column, format string, args ...any) error {
 	return fmt.Errorf("row %d, column %s: %s", r.Line, column, fmt.Sprintf(format, args...))
 }
 
-var separatorLine = regexp.MustCompile(`^(?i)"?sep=([^"\n])`)
+var separatorLine = regexp.MustCompile(`^(?i)"?sep=([^"\n]).*`)
 
 // Read finds the header, and with it the separator. Lines end in \n.
 func Read(text string, layout Layout) (*Sheet, error) {
 	separators := ",;\t|"
 	if named := separatorLine.FindStringSubmatch(text); named != nil {
-		separators = named[1]
+		// The line is emptied, not cut, so that rows keep their numbers.
+		separators, text = named[1], text[len(named[0]):]
+	} else if first := strings.IndexAny(text, separators); layout.NoHeader && first >= 0 {
+		separators = text[first : first+1]
 	}
 	for _, separator := range separators {
 		reader := csv.NewReader(strings.NewReader(text))
@@ -134,7 +137,9 @@ func readRows(reader *csv.Reader, header []string, line int, layout Layout) (*Sh
 		row.Line, _ = reader.FieldPos(0)
 		for i := range cells {
 			cells[i] = strings.TrimFunc(cells[i], blank)
-			if cells[i] != "" && (i >= len(header) || header[i] == "" && !layout.IgnoreOthers) {
+			// Past the end of a header, a cell is more likely the rest of the one before.
+			stray := i >= len(header) && !layout.NoHeader
+			if cells[i] != "" && (stray || !layout.IgnoreOthers && (i >= len(header) || header[i] == "")) {
 				return nil, fmt.Errorf("row %d, column %d: %q has no heading; quote a cell that contains %q, or pass --ignore-other-columns for a column without a name",
 					row.Line, i+1, cells[i], s.Separator)
 			}

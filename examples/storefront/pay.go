@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 )
 
 // paymentTime is the longest that the payment provider takes.
@@ -19,8 +21,7 @@ type payment struct {
 	Reference string `json:"payment_reference"`
 }
 
-// pay takes the money for a held order. Each step is safe to repeat, so after
-// an error the buyer just tries again.
+// pay takes the money for a held order. Each step is safe to repeat.
 func (s *shop) pay(w http.ResponseWriter, r *http.Request) error {
 	// A buyer who closes the tab must not stop this between charge and confirm.
 	ctx := context.WithoutCancel(r.Context())
@@ -46,7 +47,14 @@ func (s *shop) pay(w http.ResponseWriter, r *http.Request) error {
 	}
 
 	paid := charge(o)
-	o, err = call[order](ctx, s.onsale, http.MethodPost, path+"/confirm", &paid)
+	// The money is taken, so this goes on until onsale says yes or no.
+	o, err = backoff.Retry(ctx, func() (order, error) {
+		o, err := call[order](ctx, s.onsale, http.MethodPost, path+"/confirm", &paid)
+		if statusOf(err)/100 == 4 {
+			err = backoff.Permanent(err)
+		}
+		return o, err
+	})
 	// Only a 409 says that the order will never be confirmed with this payment.
 	if statusOf(err) == http.StatusConflict {
 		refund(paid)

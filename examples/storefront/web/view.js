@@ -19,10 +19,18 @@ function clock(ms) {
   return parts.slice(parts[0] ? 0 : 1).map((n) => String(n).padStart(2, '0')).join(':');
 }
 
+// Minor units follow ISO 4217. Intl's own decimals are those in everyday use,
+// and would show a price in forints or rupiah a hundred times too high.
+/** @param {string} currency */
+function decimals(currency) {
+  if (/^(|BIF|CLP|DJF|GNF|ISK|JPY|KMF|KRW|PYG|RWF|UGX|VND|VUV|XAF|XOF|XPF)$/.test(currency)) return 0;
+  return /^(BHD|IQD|JOD|KWD|LYD|OMR|TND)$/.test(currency) ? 3 : 2;
+}
+
 /** @param {number} minor @param {string} currency */
 function money(minor, currency) {
-  const format = new Intl.NumberFormat(undefined, currency ? { style: 'currency', currency } : {});
-  return format.format(minor / 10 ** (format.resolvedOptions().minimumFractionDigits ?? 0));
+  const digits = decimals(currency);
+  return (minor / 10 ** digits).toLocaleString(undefined, currency ? { style: 'currency', currency, minimumFractionDigits: digits } : {});
 }
 
 /** The step for a buyer who has an order or a place on the wait-list. @param {State} state @param {number} now @returns {Step | undefined} */

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -52,6 +53,12 @@ var (
 // servers, so a test that breaks a server must start its own; see On.
 func Main(m *testing.M) {
 	slog.SetLogLoggerLevel(slog.LevelWarn)
+	// Tests would otherwise get the developer's own settings and installation.
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "ONSALE_") {
+			_ = os.Unsetenv(name)
+		}
+	}
 	var err error
 	if scratch, err = os.MkdirTemp("", "onsale-test-"); err != nil {
 		panic(err)

@@ -28,7 +28,8 @@ var (
 
 func TestMain(m *testing.M) {
 	if flag.Parse(); !*long {
-		_ = flag.Set("test.skip", "^TestLong$") // The testing package defines it.
+		skip := flag.Lookup("test.skip").Value
+		_ = skip.Set(strings.TrimPrefix(skip.String()+"|^TestLong$", "|")) // Any string will do.
 	}
 	rig.Main(m)
 }

@@ -51,12 +51,12 @@ func processFaults() (faults []fault) {
 func (w *world) hit(role string, signal syscall.Signal, at moment) {
 	victim, spare := w.pair(role)
 	if at == nil {
-		victim.signal(signal)
+		victim.Signal(signal)
 	} else {
 		// With the spare stopped, the batch that is caught must be the victim's.
 		spare.end(syscall.SIGTERM)
 		w.awaitSelling()
-		at(w, func() { victim.signal(signal) })
+		at(w, func() { victim.Signal(signal) })
 		spare.start()
 	}
 	struck := time.Now()
@@ -66,10 +66,10 @@ func (w *world) hit(role string, signal syscall.Signal, at moment) {
 		if at == nil {
 			time.Sleep(3*time.Second - time.Since(struck))
 		}
-		victim.signal(syscall.SIGCONT)
+		victim.Signal(syscall.SIGCONT)
 		return
 	}
-	w.await(victim.name+" to die", victim.exited)
+	w.await(victim.name+" to die", victim.Exited)
 	victim.start()
 }
 

@@ -76,7 +76,7 @@ func (c *crowd) send(req request) reply {
 		body, _ = json.Marshal(req.body) // Plain structs always marshal.
 	}
 	r, _ := http.NewRequestWithContext(c.ctx, req.method, c.gateways[rand.IntN(len(c.gateways))]+req.path, bytes.NewReader(body))
-	// With this, net/http would quietly send a keyed POST again, as a second attempt.
+	// Otherwise net/http would quietly send a keyed POST again, as a second attempt.
 	r.GetBody = nil
 	for name, value := range map[string]string{
 		"Authorization": "Bearer " + req.bearer, "Content-Type": "application/json",

@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -15,7 +13,7 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/stretchr/testify/require"
 
-	"github.com/onsale/onsale/internal/local"
+	"github.com/onsale/onsale/internal/rig"
 )
 
 // process is a program that can be killed, frozen and started again.
@@ -25,65 +23,23 @@ type process struct {
 	args, env    []string
 	// ready is a URL that answers 200 once the program is.
 	ready string
-	cmd   *exec.Cmd
-	done  chan struct{}
+	*rig.Process
 }
 
-func (p *process) logPath() string { return filepath.Join(p.w.dir, p.name+".log") }
-
 func (p *process) start() {
-	log, err := os.OpenFile(p.logPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	require.NoError(p.w.t, err)
-	defer log.Close()
-	p.cmd = exec.Command(p.binary, p.args...)
-	p.cmd.Env, p.cmd.Stdout, p.cmd.Stderr = p.env, log, log
-	wait, err := local.Tether(p.cmd, syscall.SIGKILL)
-	require.NoError(p.w.t, err)
-	done := make(chan struct{})
-	p.done = done
-	go func() {
-		defer close(done)
-		_ = wait() // Being killed is its job.
-	}()
+	cmd := exec.Command(p.binary, p.args...)
+	cmd.Env = p.env
+	p.Process = rig.Spawn(p.w.t, cmd, syscall.SIGKILL)
 	p.w.await(p.name+" to be ready", func() bool {
-		require.False(p.w.t, p.exited(), "%s exited", p.name)
+		require.False(p.w.t, p.Exited(), "%s exited", p.name)
 		reply, err := (&http.Client{Timeout: 5 * time.Second}).Get(p.ready)
 		return err == nil && reply.Body.Close() == nil && reply.StatusCode == http.StatusOK
 	})
 }
 
-func (p *process) exited() bool {
-	select {
-	case <-p.done:
-		return true
-	default:
-		return false
-	}
-}
-
-func (p *process) signal(s syscall.Signal) {
-	require.NoError(p.w.t, p.cmd.Process.Signal(s), "%s ended by itself", p.name)
-}
-
 func (p *process) end(s syscall.Signal) {
-	p.signal(s)
-	p.w.await(p.name+" to exit", p.exited)
-}
-
-// adopt ends the process with the test, and shows its last words if that failed.
-func (w *world) adopt(p *process) {
-	w.t.Cleanup(func() {
-		if p.cmd == nil || p.cmd.Process == nil {
-			return
-		}
-		_ = p.cmd.Process.Kill() // A failed fault may have left it dead.
-		<-p.done
-		if w.t.Failed() {
-			lines := strings.Split(readFile(w.t, p.logPath()), "\n")
-			w.t.Logf("%s:\n%s", p.name, strings.Join(lines[max(0, len(lines)-12):], "\n"))
-		}
-	})
-	p.start()
+	p.Signal(s)
+	p.w.await(p.name+" to exit", p.Exited)
 }
 
 // node is a process that runs one role, with a link of its own to each store.
@@ -110,7 +66,7 @@ func (w *world) newNode(role string, n int) *node {
 		u.Host, nd.links[store] = l.listen, l
 		nd.env = append(nd.env, "ONSALE_"+strings.ToUpper(store)+"_URL="+u.String())
 	}
-	w.adopt(&nd.process)
+	nd.start()
 	return nd
 }
 

@@ -110,7 +110,7 @@ func (w *world) startNATS() (url string) {
 		w: w, name: nats, binary: goTool(w.t, "tool", "-n", "nats-server"),
 		args: []string{"--config", config}, ready: "http://" + monitor + "/healthz",
 	}
-	w.adopt(w.natsServer)
+	w.natsServer.start()
 	return "nats://" + address
 }
 

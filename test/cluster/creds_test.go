@@ -49,7 +49,7 @@ func TestNATSCredentialsFile(t *testing.T) {
 		"ONSALE_NATS_CREDENTIALS=missing.creds": "missing.creds: no such file",
 	} {
 		m := s.with(t, setting).launch()
-		assert.Equal(t, 1, m.exitCode())
-		assert.Contains(t, m.log(), cause)
+		assert.Equal(t, 1, m.ExitCode())
+		assert.Contains(t, m.Log(), cause)
 	}
 }

@@ -111,7 +111,7 @@ func (c *crowd) buy(st *stall) error {
 	for {
 		gateways := *c.gateways.Load()
 		order, err := rig.Place(ctx, gateways[rand.N(len(gateways))].Shop, attempt)
-		switch code := client.CodeOf(err); {
+		switch code := sale.CodeOf(err); {
 		case err == nil:
 			c.note(func() { st.won(order.ID, arrived) })
 			return nil

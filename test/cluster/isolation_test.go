@@ -59,7 +59,7 @@ func TestGaugesFollowOwnerAndBacklog(t *testing.T) {
 	})
 	assert.Equal(t, sale.Whereabouts{Available: ample - 3, Held: 3}, s.Counts("drop", "seat"))
 	_, err := s.Admin.Do(t.Context(), client.Get("/metrics", nil))
-	assert.Equal(t, sale.NotFound, client.CodeOf(err), "metrics on the public listener")
+	assert.Equal(t, sale.NotFound, sale.CodeOf(err), "metrics on the public listener")
 	s.reconcile()
 }
 
@@ -79,7 +79,7 @@ func (s *site) flood(saleID string) (links []string) {
 		for i := range responses {
 			wave.Go(func() (err error) {
 				responses[i], err = s.Shop.Do(s.t.Context(), heavySeat(saleID).With("Prefer", "respond-async"))
-				if client.CodeOf(err) == sale.Unavailable {
+				if sale.CodeOf(err) == sale.Unavailable {
 					return nil
 				}
 				return err
@@ -132,15 +132,15 @@ func TestAStalledAndFullPartitionLeavesOthersAlone(t *testing.T) {
 	for _, link := range links {
 		_, err := rig.Place(t.Context(), s.Shop, client.Get(link, nil))
 		if err != nil {
-			require.Equal(t, sale.SoldOut, client.CodeOf(err), "%v", err)
+			require.Equal(t, sale.SoldOut, sale.CodeOf(err), "%v", err)
 		}
-		results[client.CodeOf(err)]++
+		results[sale.CodeOf(err)]++
 	}
 	assert.Equal(t, map[sale.Reason]int{"": 100, sale.SoldOut: len(links) - 100}, results)
 	// Trimming makes room again, with no operator.
 	eventually(t, func(c *assert.CollectT) {
 		_, err := rig.Place(t.Context(), s.Shop, heavySeat("flooded"))
-		assert.Equal(c, sale.SoldOut, client.CodeOf(err))
+		assert.Equal(c, sale.SoldOut, sale.CodeOf(err))
 	})
 	c.sellOut()
 	c.requireNoFailures()

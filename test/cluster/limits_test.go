@@ -30,7 +30,7 @@ func hammer(t *testing.T, buyerID string, gateways []*member) (served, limit flo
 		calls.Go(func() error {
 			for refused := 0; refused < enough || time.Since(started) < time.Second; {
 				switch _, err := buyer.Do(t.Context(), client.Get("/v1/sales/sale-0", nil)); {
-				case client.CodeOf(err) == sale.RateLimited:
+				case sale.CodeOf(err) == sale.RateLimited:
 					refused++
 					time.Sleep(5 * time.Millisecond)
 				case err != nil:
@@ -66,7 +66,7 @@ func TestGatewaysShareABuyersLimit(t *testing.T) {
 	c.sellOut()
 	c.requireNoFailures()
 
-	nats.kill()
+	nats.Kill()
 	for i, gateway := range gateways[:2] {
 		served, limit := hammer(t, fmt.Sprint("alone-", i), []*member{gateway})
 		assert.Positive(t, served)

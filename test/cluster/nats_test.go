@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/nats-io/nats.go"
@@ -23,7 +24,7 @@ const password = "correct-horse-battery"
 var natsBinary = sync.OnceValues(func() ([]byte, error) { return exec.Command("go", "tool", "-n", "nats-server").Output() })
 
 type natsNode struct {
-	*process
+	*rig.Process
 	at     address
 	config string
 }
@@ -43,7 +44,7 @@ func startNATSWith(t *testing.T, config string) *natsNode {
 func (n *natsNode) start(t *testing.T) {
 	path, err := natsBinary()
 	require.NoError(t, err)
-	n.process = spawn(t, exec.Command(strings.TrimSpace(string(path)), "--config", n.config))
+	n.Process = rig.Spawn(t, exec.Command(strings.TrimSpace(string(path)), "--config", n.config), syscall.SIGKILL)
 	n.at.await(t)
 }
 
@@ -95,7 +96,7 @@ func TestJetStreamClusterLosesANode(t *testing.T) {
 			c := s.newCrowd(s.gateway()).arrive()
 
 			victim := choose(nodes, s.awaitReplicas(nodes))
-			c.through("kill -9", victim.kill)
+			c.through("kill -9", victim.Kill)
 			s.env = append(s.env, "ONSALE_NATS_URL="+nodes[0].url()+","+nodes[1].url()+","+nodes[2].url())
 			c.through("its return", func() {
 				victim.start(t)

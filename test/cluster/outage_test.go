@@ -6,7 +6,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/onsale/onsale/internal/client"
 	"github.com/onsale/onsale/shared/sale"
 )
 
@@ -19,16 +18,16 @@ func TestPaymentsNeedOnlyPostgres(t *testing.T) {
 	s.PutSale("paid", `{"skus": [{"sku": "seat", "stock": 2}]}`)
 	orders := []sale.Order{s.MustBuy("paid", "ada", "seat", 1), s.MustBuy("paid", "bo", "seat", 1)}
 
-	nats.kill()
-	redis.kill()
+	nats.Kill()
+	redis.Kill()
 	late := s.serve("gateway")
-	assert.Contains(t, late.log(), "could not check the servers' settings")
+	assert.Contains(t, late.Log(), "could not check the servers' settings")
 	eventually(t, func(c *assert.CollectT) { assert.Error(c, backend.ready()) })
 	for i, gateway := range []*member{old, late} {
 		s.Node = gateway.Node
 		require.NoError(t, gateway.ready())
 		_, err := s.Buy("paid", "cy", "seat", 1)
-		assert.Equal(t, sale.Unavailable, client.CodeOf(err))
+		assert.Equal(t, sale.Unavailable, sale.CodeOf(err))
 		order, err := s.Act(orders[i].ID, sale.Confirm, "")
 		require.NoError(t, err)
 		assert.Equal(t, sale.Confirmed, order.Status)

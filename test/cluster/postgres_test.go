@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"syscall"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -12,13 +13,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/onsale/onsale/internal/rig"
 	"github.com/onsale/onsale/shared/sale"
 )
 
 // pooler is PgBouncer in transaction mode, with few server connections, handed
 // out in turn so that nothing can get by on meeting the same one twice.
 type pooler struct {
-	*process
+	*rig.Process
 	at          address
 	config, url string
 }
@@ -54,7 +56,7 @@ func (p *pooler) start(t *testing.T) {
 	if os.Geteuid() == 0 {
 		cmd.Args = append(cmd.Args, "--user=nobody")
 	}
-	p.process = spawn(t, cmd)
+	p.Process = rig.Spawn(t, cmd, syscall.SIGKILL)
 	p.at.await(t)
 }
 
@@ -74,13 +76,13 @@ func TestBehindPgBouncer(t *testing.T) {
 	require.NoError(t, err)
 
 	s.Exec(`UPDATE pools SET available = available + 1, sold = sold - 1 WHERE sale = (SELECT ref FROM sales WHERE id = 'paid')`)
-	require.Equal(t, 1, s.run("reconcile").exitCode())
+	require.Equal(t, 1, s.run("reconcile").ExitCode())
 	s.reconcile("--repair")
 	require.Equal(t, sale.Whereabouts{Available: 3, Sold: 2}, s.Counts("paid", "seat"))
 	c.requireNoFailures()
 
 	c.through("kill -9 and restart of PgBouncer", func() {
-		pooler.kill()
+		pooler.Kill()
 		// It stays away until no process is ready and every lease has run out.
 		for _, m := range members {
 			eventually(t, func(c *assert.CollectT) { assert.Error(c, m.ready()) })
@@ -109,7 +111,7 @@ func TestSynchronousCommitIsTurnedBackOn(t *testing.T) {
 		s.Exec(`CREATE CONSTRAINT TRIGGER witness AFTER INSERT OR UPDATE ON ` + table + ` INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION witness()`)
 	}
 	gateway := s.gateway()
-	assert.Contains(t, gateway.log(), "PostgreSQL has synchronous_commit = off")
+	assert.Contains(t, gateway.Log(), "PostgreSQL has synchronous_commit = off")
 
 	c := s.newCrowd(gateway).arrive()
 	s.PutSale("paid", `{"hold_seconds": 1, "skus": [{"sku": "seat", "stock": 5}]}`)
@@ -141,8 +143,8 @@ func TestWarningsAtStart(t *testing.T) {
 	s := newSiteWithPostgres(t, t.TempDir())
 	warnings := func(settings ...string) string {
 		writer := s.with(t, settings...).serve("writer")
-		writer.stop()
-		return writer.log()
+		writer.Stop()
+		return writer.Log()
 	}
 	assert.NotContains(t, warnings(), "PostgreSQL has")
 

@@ -5,15 +5,18 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/onsale/onsale/internal/rig"
 )
 
 type redisNode struct {
-	*process
+	*rig.Process
 	at      address
 	program string
 	config  string
@@ -32,15 +35,15 @@ func startRedis(t *testing.T, program, more string, flags ...string) *redisNode 
 func (n *redisNode) start(t *testing.T, flags ...string) {
 	cmd := exec.Command(n.program, append([]string{n.config}, flags...)...)
 	cmd.Dir = filepath.Dir(n.config)
-	n.process = spawn(t, cmd)
+	n.Process = rig.Spawn(t, cmd, syscall.SIGKILL)
 	n.at.await(t)
 }
 
 func (n *redisNode) url() string { return fmt.Sprintf("redis://default:%s@%s", password, n.at) }
 
-func (n *redisNode) awaitReplicating() {
-	eventually(n.t, func(c *assert.CollectT) {
-		assert.Contains(c, n.client.Info(n.t.Context(), "replication").Val(), "master_link_status:up")
+func (n *redisNode) awaitReplicating(t *testing.T) {
+	eventually(t, func(c *assert.CollectT) {
+		assert.Contains(c, n.client.Info(t.Context(), "replication").Val(), "master_link_status:up")
 	})
 }
 
@@ -60,7 +63,7 @@ func TestSentinelLosesTheMaster(t *testing.T) {
 	eachRedis(t, func(t *testing.T, program string) {
 		master := startRedis(t, program, replication)
 		replica := startRedis(t, program, fmt.Sprintf("%sreplicaof 127.0.0.1 %d", replication, master.at))
-		replica.awaitReplicating()
+		replica.awaitReplicating(t)
 		var sentinels []*redisNode
 		for range 3 {
 			sentinels = append(sentinels, startRedis(t, program, fmt.Sprintf(`
@@ -79,8 +82,8 @@ func TestSentinelLosesTheMaster(t *testing.T) {
 		}
 
 		c.through("kill -9 of the master and a sentinel", func() {
-			sentinels[0].kill()
-			master.kill()
+			sentinels[0].Kill()
+			master.Kill()
 		})
 		c.sellOut()
 		c.requireNoFailures()
@@ -113,7 +116,7 @@ func startRedisCluster(t *testing.T, program, key string) []*redisNode {
 	eventually(t, func(c *assert.CollectT) {
 		assert.NoError(c, replica.client.ClusterReplicate(ctx, masters[0].client.ClusterMyID(ctx).Val()).Err())
 	})
-	replica.awaitReplicating()
+	replica.awaitReplicating(t)
 	for _, n := range nodes {
 		eventually(t, func(c *assert.CollectT) {
 			assert.Contains(c, n.client.ClusterInfo(ctx).Val(), "cluster_state:ok")
@@ -132,7 +135,7 @@ func TestRedisClusterLosesAMaster(t *testing.T) {
 		c := s.newCrowd(s.gateway()).arrive()
 		eventually(t, func(c *assert.CollectT) { assert.EqualValues(c, 1, masters[0].client.Exists(t.Context(), key).Val()) })
 
-		c.through("kill -9 of a master", masters[0].kill)
+		c.through("kill -9 of a master", masters[0].Kill)
 		c.sellOut()
 		c.requireNoFailures()
 	})

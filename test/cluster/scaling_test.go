@@ -30,13 +30,13 @@ func TestProcessesComeAndGoWithNoFailedRequest(t *testing.T) {
 	})
 	c.route(second)
 	c.through("removing one of each role", func() {
-		gateway.stop()
-		reserver.stop()
-		writer.stop()
+		gateway.Stop()
+		reserver.Stop()
+		writer.Stop()
 		s.awaitShares(2, 2)
 	})
 	c.through("removing the process with all roles", func() {
-		all.stop()
+		all.Stop()
 		s.awaitShares(4)
 	})
 	c.sellOut()
@@ -55,26 +55,26 @@ func TestTakeover(t *testing.T) {
 
 	for _, fault := range []struct {
 		name    string
-		inflict func(*process)
+		inflict func(*rig.Process)
 		// thaws is set if the victim comes back, still believing that it is in charge.
 		thaws bool
 	}{
-		{name: "clean stop", inflict: (*process).stop},
-		{name: "kill -9", inflict: (*process).kill},
-		{name: "freeze", inflict: (*process).freeze, thaws: true},
+		{name: "clean stop", inflict: (*rig.Process).Stop},
+		{name: "kill -9", inflict: (*rig.Process).Kill},
+		{name: "freeze", inflict: (*rig.Process).Freeze, thaws: true},
 	} {
 		// Each victim has been alone, so it is sure to have work when it goes.
 		replace := func(role string, victim *member, shares ...int) *member {
 			heir := s.serve(role)
 			s.awaitShares(shares...)
-			c.through(fmt.Sprintf("%s of a %s", fault.name, role), func() { fault.inflict(victim.process) })
+			c.through(fmt.Sprintf("%s of a %s", fault.name, role), func() { fault.inflict(victim.Process) })
 			s.awaitShares(rig.Partitions)
 			if fault.thaws {
 				c.through("thaw of a "+role, func() {
-					victim.thaw()
+					victim.Thaw()
 					s.awaitShares(shares...)
 				})
-				victim.stop()
+				victim.Stop()
 			}
 			return heir
 		}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os/exec"
 	"slices"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -44,23 +45,26 @@ func (s *site) with(t *testing.T, settings ...string) *site {
 	return &site{Rig: s.Rig, t: t, env: slices.Concat(s.env, settings)}
 }
 
-func (s *site) run(args ...string) *process {
+func (s *site) run(args ...string) *rig.Process {
 	cmd := exec.Command(rig.Binary(s.t), args...)
 	cmd.Env = s.env
-	return spawn(s.t, cmd)
+	return rig.Spawn(s.t, cmd, syscall.SIGKILL)
 }
 
 // member is one `onsale serve`.
 type member struct {
-	*process
+	*rig.Process
 	*rig.Node
+	t *testing.T
 }
 
 // launch does not wait for the process to come up.
 func (s *site) launch(args ...string) *member {
 	listen := freeAddress(s.t).String()
-	return &member{s.run(append([]string{"serve", "--listen", listen}, args...)...), rig.Dial("http://" + listen)}
+	return &member{s.run(append([]string{"serve", "--listen", listen}, args...)...), rig.Dial("http://" + listen), s.t}
 }
+
+func (m *member) Stop() { m.Process.Stop() }
 
 func (m *member) ready() error {
 	_, err := m.Public.Do(m.t.Context(), client.Get("/readyz", nil))
@@ -112,6 +116,6 @@ func (s *site) emptyDatabase() { s.Exec(`DROP SCHEMA public CASCADE; CREATE SCHE
 func (s *site) reconcile(args ...string) string {
 	s.t.Helper()
 	p := s.run(append([]string{"reconcile"}, args...)...)
-	require.Zero(s.t, p.exitCode())
-	return p.log()
+	require.Zero(s.t, p.ExitCode())
+	return p.Log()
 }

@@ -91,18 +91,18 @@ func TestTLSAndCredentials(t *testing.T) {
 	gateway := s.gateway()
 	s.newCrowd(gateway).arrive().sellOut()
 	assert.Zero(t, s.Number(`SELECT count(*) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE usename = 'onsale' AND NOT ssl`))
-	nats.kill()
-	eventually(t, func(c *assert.CollectT) { assert.Contains(c, gateway.log(), "lost NATS") })
+	nats.Kill()
+	eventually(t, func(c *assert.CollectT) { assert.Contains(c, gateway.Log(), "lost NATS") })
 	nats.start(t)
-	gateway.stop()
-	assert.NotContains(t, gateway.log(), "horse")
+	gateway.Stop()
+	assert.NotContains(t, gateway.Log(), "horse")
 
 	refused := func(name, store, cause string, settings ...string) {
 		t.Run(store+" "+name, func(t *testing.T) {
 			m := s.with(t, settings...).launch()
-			assert.Equal(t, 1, m.exitCode())
-			assert.Regexp(t, "(?si)"+strings.TrimSuffix(store, "QL")+".*"+cause, m.log())
-			assert.NotContains(t, m.log(), "horse")
+			assert.Equal(t, 1, m.ExitCode())
+			assert.Regexp(t, "(?si)"+strings.TrimSuffix(store, "QL")+".*"+cause, m.Log())
+			assert.NotContains(t, m.Log(), "horse")
 		})
 	}
 	// Each store in turn is the only one that depends on the missing authority.

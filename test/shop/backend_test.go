@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -34,10 +35,16 @@ func TestBackendChargesOnlyForItsBuyersHeldOrder(t *testing.T) {
 	assert.Equal(t, http.StatusConflict, pay("ann", cancelled))
 	assert.Equal(t, http.StatusOK, pay("ann", held))
 	assert.Equal(t, http.StatusOK, pay("ann", held))
-	assert.Equal(t, 1, strings.Count(s.backend.output(), "pretending to charge"))
+	assert.Equal(t, 1, strings.Count(s.backend.Log(), "pretending to charge"))
 
+	var confirms atomic.Int64
 	s.meddle(func(w http.ResponseWriter, r *http.Request, gateway http.Handler) {
 		if strings.HasSuffix(r.URL.Path, "/confirm") {
+			// Once it has charged, the backend must not give up at a 503.
+			if confirms.Add(1) == 1 {
+				w.WriteHeader(http.StatusServiceUnavailable)
+				return
+			}
 			_, err := s.Act(doomed.ID, sale.Cancel, "")
 			assert.NoError(t, err)
 		}
@@ -63,5 +70,5 @@ func TestBackendActsOnceOnASignedEvent(t *testing.T) {
 	assert.Equal(t, http.StatusUnauthorized, send(strings.ReplaceAll(body, "1", "2")))
 	assert.Equal(t, http.StatusNoContent, send(body))
 	assert.Equal(t, http.StatusNoContent, send(body))
-	assert.Equal(t, 1, strings.Count(s.backend.output(), "pretending to mail"))
+	assert.Equal(t, 1, strings.Count(s.backend.Log(), "pretending to mail"))
 }

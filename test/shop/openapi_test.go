@@ -98,7 +98,7 @@ func (v tour) orders() {
 	for buyer, want := range []sale.Reason{"", sale.SoldOut} {
 		attempt := rig.Attempt("gig", "k", rig.Cart(fmt.Sprint(buyer), "poster", 1)).With("Prefer", "respond-async")
 		_, err := rig.Place(v.t.Context(), v.Shop, attempt)
-		assert.Equal(v.t, want, client.CodeOf(err))
+		assert.Equal(v.t, want, sale.CodeOf(err))
 	}
 
 	until := fmt.Sprintf(`{"until": %q, "reason": "paying"}`, time.Now().Add(time.Hour).Format(time.RFC3339))
@@ -196,6 +196,6 @@ func TestOpenAPIDescribesWaiting(t *testing.T) {
 	visit.call(202, r.Shop, "GET "+link, "")
 	r.Eventually(func(c *assert.CollectT) {
 		_, err := r.Buyer("ann").Do(t.Context(), client.Get(link, nil))
-		assert.Equal(c, sale.RateLimited, client.CodeOf(err))
+		assert.Equal(c, sale.RateLimited, sale.CodeOf(err))
 	})
 }

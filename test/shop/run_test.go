@@ -38,13 +38,13 @@ func TestRunScriptTiesTheStorefrontToDev(t *testing.T) {
 	shop := dev.await(`Storefront: (\S+)\n`)
 	require.NoError(t, get(shop, "/api/session"))
 	require.NoError(t, get(dev.await(`running at (\S+)\n`), "/v1/sales/night-signals"))
-	require.NoError(t, syscall.Kill(-dev.Process.Pid, syscall.SIGINT), "Ctrl-C")
+	require.NoError(t, syscall.Kill(-dev.Pid(), syscall.SIGINT), "Ctrl-C")
 	awaitGone(shop)
-	require.NoError(t, dev.wait(), dev.output())
+	require.Zero(t, dev.ExitCode())
 
 	dev = run("127.0.0.1:0")
 	shop = dev.await(`Storefront: (\S+)\n`)
-	require.NoError(t, dev.Process.Kill())
+	dev.Kill()
 	awaitGone(shop)
 
 	taken, err := net.Listen("tcp", "127.0.0.1:0")

@@ -18,7 +18,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/onsale/onsale/internal/local"
 	"github.com/onsale/onsale/internal/rig"
 )
 
@@ -38,40 +37,20 @@ func storefrontBinary(t *testing.T) string {
 
 // program is a process whose output a test can wait for.
 type program struct {
-	*exec.Cmd
-	t   *testing.T
-	log string
-	// wait can be called more than once.
-	wait func() error
+	*rig.Process
+	t *testing.T
 }
 
 func launch(t *testing.T, cmd *exec.Cmd) *program {
-	log, err := os.Create(filepath.Join(t.TempDir(), "output"))
-	require.NoError(t, err)
-	defer log.Close()
-	cmd.Stdout, cmd.Stderr = log, log
-	wait, err := local.Tether(cmd, syscall.SIGTERM)
-	require.NoError(t, err)
-	p := &program{cmd, t, log.Name(), sync.OnceValue(wait)}
-	t.Cleanup(func() {
-		_ = p.Process.Signal(syscall.SIGTERM) // It may have ended already.
-		_ = p.wait()
-	})
-	return p
-}
-
-func (p *program) output() string {
-	output, err := os.ReadFile(p.log)
-	require.NoError(p.t, err)
-	return string(output)
+	return &program{rig.Spawn(t, cmd, syscall.SIGTERM), t}
 }
 
 // await returns what the pattern's group matches, once the output has it.
 func (p *program) await(pattern string) string {
 	p.t.Helper()
 	expression := regexp.MustCompile(pattern)
-	require.EventuallyWithT(p.t, func(c *assert.CollectT) { assert.Regexp(c, expression, p.output()) }, 2*rig.Patience, 20*time.Millisecond)
-	return expression.FindStringSubmatch(p.output())[1]
+	require.EventuallyWithT(p.t, func(c *assert.CollectT) { assert.Regexp(c, expression, p.Log()) }, 2*rig.Patience, 20*time.Millisecond)
+	return expression.FindStringSubmatch(p.Log())[1]
 }
 
 // store is the example storefront on an installation of its own.

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -80,14 +81,7 @@ func queuePlaced(pipeline *pgx.Batch, partition int, seen pgtype.Int8, orders []
 		sales[i].size++
 		return int32(i + 1)
 	})
-	var carts []string
-	var lines []sale.Line
-	cartOf := column(orders, func(o *sale.Order) int32 {
-		if !slices.Equal(o.Items, lines) {
-			lines, carts = o.Items, append(carts, cartJSON(o))
-		}
-		return int32(len(carts))
-	})
+	carts, cartOf := runs(orders, func(a, b *sale.Order) bool { return slices.Equal(a.Items, b.Items) }, cartJSON)
 	pipeline.Queue(`SELECT place_orders($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)`,
 		partition, seen, orders[0].CreatedAt,
 		column(sales, func(s stretch) int32 { return int32(s.first.ID.Sale()) }),
@@ -115,14 +109,19 @@ func unlessBlank(orders []*sale.Order, field func(*sale.Order) string) pgtype.Fl
 }
 
 func queueUpdated(pipeline *pgx.Batch, orders []*sale.Order) {
-	pipeline.Queue(`SELECT update_orders($1, $2, $3, $4, $5, $6, $7)`,
+	// Orders that were placed together tend to share their whole history.
+	slices.SortFunc(orders, func(a, b *sale.Order) int { return slices.Compare(a.ID[:], b.ID[:]) })
+	histories, historyOf := runs(orders,
+		func(a, b *sale.Order) bool { return reflect.DeepEqual(a.Changes, b.Changes) },
+		func(o *sale.Order) string { return toJSON(&o.Changes) })
+	pipeline.Queue(`SELECT update_orders($1, $2, $3, $4, $5, $6, $7, $8)`,
 		column(orders, orderID),
 		column(orders, func(o *sale.Order) string { return string(o.Status) }),
 		column(orders, func(o *sale.Order) int32 { return o.Version }),
 		column(orders, func(o *sale.Order) pgtype.Timestamptz { return orNull(o.ExpiresAt) }),
 		column(orders, func(o *sale.Order) string { return o.PaymentReference }),
 		unlessBlank(orders, refundedItems),
-		column(orders, func(o *sale.Order) string { return toJSON(&o.Changes) }))
+		histories, historyOf)
 }
 
 func orderID(o *sale.Order) pgtype.UUID { return toUUID(o.ID) }

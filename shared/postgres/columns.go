@@ -17,6 +17,19 @@ func column[Row, T any](rows []Row, field func(Row) T) pgtype.FlatArray[T] {
 	return values
 }
 
+// runs is column for a text that neighbours tend to share. It encodes the text
+// once per run of rows that are alike, and numbers each row's run from 1.
+func runs[Row any](rows []Row, alike func(a, b Row) bool, encode func(Row) string) (texts []string, runOf pgtype.FlatArray[int32]) {
+	runOf = make([]int32, len(rows))
+	for i, row := range rows {
+		if i == 0 || !alike(rows[i-1], row) {
+			texts = append(texts, encode(row))
+		}
+		runOf[i] = int32(len(texts))
+	}
+	return texts, runOf
+}
+
 // toUUID spares pgx its detour through an id's String method.
 func toUUID[ID ~[16]byte](id ID) pgtype.UUID { return pgtype.UUID{Bytes: id, Valid: true} }
 
@@ -45,4 +58,20 @@ func (j jsonInto[T]) ScanBytes(text []byte) error {
 		return nil
 	}
 	return json.Unmarshal(text, j.target)
+}
+
+// repeatedJSON scans a json column that tends to be the same as in the row
+// before. Such rows share one value.
+type repeatedJSON[T any] struct {
+	text  string
+	value T
+}
+
+// ScanBytes implements pgtype.BytesScanner.
+func (r *repeatedJSON[T]) ScanBytes(text []byte) error {
+	if string(text) == r.text {
+		return nil
+	}
+	*r = repeatedJSON[T]{text: string(text)}
+	return fromJSON(&r.value).ScanBytes(text)
 }

@@ -20,13 +20,10 @@ func (s *Store) GatewayAlive(ctx context.Context, grace time.Duration) (now time
 	return now, err
 }
 
-// Time stands still for holds while no gateway is there to confirm them.
-const due = `d.due_at <= (SELECT confirmable_at FROM installation)`
-
 // DuePartitions lists the partitions that have a deadline to attend to.
 func (s *Store) DuePartitions(ctx context.Context) ([]int, error) {
 	return collect(ctx, s.pool, pgx.RowTo[int], `
-		SELECT DISTINCT partition FROM sales WHERE ref = ANY (ARRAY(SELECT DISTINCT sale FROM deadlines d WHERE `+due+`))`)
+		SELECT DISTINCT partition FROM sales WHERE ref = ANY (ARRAY(SELECT DISTINCT sale FROM due_deadlines))`)
 }
 
 type deadline struct {
@@ -42,15 +39,8 @@ const expiryBatch = 4000
 // it ended, and whether it found any deadline that no one else was on.
 func (s *Store) Expire(ctx context.Context, partition int) (expired int, found bool, err error) {
 	err = s.write(ctx, func(tx pgx.Tx) error {
-		// Deleting the rows is the claim; a rollback puts them back.
-		deadlines, err := collect(ctx, tx, pgx.RowToStructByPos[deadline], `
-			WITH claimed AS (
-				SELECT d.id, d.due_at, d.size FROM deadlines d JOIN sales s ON s.ref = d.sale
-				WHERE s.partition = $1 AND `+due+` ORDER BY d.due_at LIMIT $2 FOR UPDATE OF d SKIP LOCKED
-			)
-			DELETE FROM deadlines WHERE id = ANY (ARRAY(
-				SELECT id FROM (SELECT id, sum(size) OVER (ORDER BY due_at, id) - size AS before FROM claimed) AS c WHERE before < $2))
-			RETURNING sale, due_at, first_order, last_order`, partition, expiryBatch)
+		deadlines, err := collect(ctx, tx, pgx.RowToStructByPos[deadline],
+			`SELECT sale, due_at, first_order, last_order FROM claim_deadlines($1, $2)`, partition, expiryBatch)
 		if expired, found = 0, len(deadlines) > 0; err != nil || !found {
 			return err
 		}
@@ -65,10 +55,7 @@ func (s *Store) Expire(ctx context.Context, partition int) (expired int, found b
 }
 
 func (l *locked) expire(ctx context.Context, deadlines []deadline) (int, error) {
-	overdue, err := collect(ctx, l, orderScanner(), `
-		SELECT `+orderColumns+` FROM unnest($1::uuid[], $2::uuid[], $3::timestamptz[]) AS d (first, last, due_at),
-		LATERAL (SELECT * FROM orders WHERE id BETWEEN d.first AND d.last OFFSET 0) AS o
-		WHERE status = 'held' AND expires_at <= d.due_at`,
+	overdue, err := collect(ctx, l, orderScanner(), `SELECT `+orderColumns+` FROM overdue_orders($1, $2, $3)`,
 		column(deadlines, func(d deadline) pgtype.UUID { return d.First }),
 		column(deadlines, func(d deadline) pgtype.UUID { return d.Last }),
 		column(deadlines, func(d deadline) time.Time { return d.DueAt }))

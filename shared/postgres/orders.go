@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
@@ -14,23 +13,18 @@ import (
 const orderColumns = `id, sale_id, buyer_id, status, version, items, currency, created_at, expires_at,
 	payment_reference, phase, metadata, idempotency_key, code, history`
 
-// orderScanner remembers the last cart, since most are the same. Orders can share
-// their lines: whatever changes one copies them first.
+// orderScanner lets orders share their lines and history: whatever changes either
+// copies it first.
 func orderScanner() pgx.RowToFunc[*sale.Order] {
-	var cart string
-	var lines []sale.Line
+	var lines repeatedJSON[[]sale.Line]
+	var history repeatedJSON[[]sale.Change]
 	return func(row pgx.CollectableRow) (*sale.Order, error) {
 		o := new(sale.Order)
-		var items string
 		var metadata []byte
-		err := row.Scan((*zeronull.UUID)(&o.ID), &o.Sale, &o.BuyerID, (*string)(&o.Status), &o.Version, &items, &o.Currency,
+		err := row.Scan((*zeronull.UUID)(&o.ID), &o.Sale, &o.BuyerID, (*string)(&o.Status), &o.Version, &lines, &o.Currency,
 			&o.CreatedAt, (*zeronull.Timestamptz)(&o.ExpiresAt), (*zeronull.Text)(&o.PaymentReference), (*zeronull.Text)(&o.Phase),
-			&metadata, &o.Key, (*zeronull.Text)(&o.Code), fromJSON(&o.Changes))
-		if err == nil && items != cart {
-			cart, lines = items, nil
-			err = json.Unmarshal([]byte(items), &lines)
-		}
-		o.Items, o.Metadata, o.Total = lines, sale.Metadata(metadata), sale.Total(lines)
+			&metadata, &o.Key, (*zeronull.Text)(&o.Code), &history)
+		o.Items, o.Changes, o.Metadata, o.Total = lines.value, history.value, sale.Metadata(metadata), sale.Total(lines.value)
 		return o, err
 	}
 }

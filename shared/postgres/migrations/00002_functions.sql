@@ -226,23 +226,57 @@ END $$;
 -- +goose StatementBegin
 CREATE FUNCTION update_orders(
     _ids uuid[], _statuses text[], _versions integer[], _expires_at timestamptz[],
-    _references text[], _items text[], _histories text[]
+    _references text[], _items text[], _histories text[], _history_of integer[]
 ) RETURNS void LANGUAGE plpgsql
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off
 SET enable_hashjoin = off SET enable_mergejoin = off SET jit = off AS $$
+DECLARE
+    histories json[] := _histories;
 BEGIN
     WITH updated AS (
         UPDATE orders o
         SET status = n.status::order_status, version = n.version, expires_at = n.expires_at,
             payment_reference = nullif(n.reference, ''), items = coalesce(nullif(n.items, '')::json, o.items),
-            history = n.history::json
-        FROM unnest(_ids, _statuses, _versions, _expires_at, _references, _items, _histories)
+            history = histories[n.history]
+        FROM unnest(_ids, _statuses, _versions, _expires_at, _references, _items, _history_of)
             AS n (id, status, version, expires_at, reference, items, history)
         WHERE o.id = n.id
         RETURNING o.id, o.sale, o.status, o.expires_at
     )
     INSERT INTO deadlines (due_at, sale, size, first_order, last_order)
     SELECT expires_at, sale, 1, id, id FROM updated WHERE status = 'held';
+END $$;
+-- +goose StatementEnd
+
+-- Time stands still for holds while no gateway is there to confirm them.
+CREATE VIEW due_deadlines AS SELECT * FROM deadlines WHERE due_at <= (SELECT confirmable_at FROM installation);
+
+-- Takes a partition's earliest deadlines, for about so many orders. Deleting the
+-- rows is the claim; a rollback puts them back.
+-- +goose StatementBegin
+CREATE FUNCTION claim_deadlines(_partition integer, _orders integer) RETURNS SETOF deadlines LANGUAGE plpgsql
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+DECLARE
+    own integer[] := ARRAY(SELECT ref FROM sales WHERE partition = _partition);
+BEGIN
+    RETURN QUERY
+    WITH claimed AS (
+        SELECT id, due_at, size FROM due_deadlines WHERE sale = ANY (own) ORDER BY due_at LIMIT _orders FOR UPDATE SKIP LOCKED
+    )
+    DELETE FROM deadlines WHERE id = ANY (ARRAY(
+        SELECT id FROM (SELECT id, sum(size) OVER (ORDER BY due_at, id) - size AS before FROM claimed) AS c WHERE before < _orders))
+    RETURNING *;
+END $$;
+-- +goose StatementEnd
+
+-- +goose StatementBegin
+CREATE FUNCTION overdue_orders(_firsts uuid[], _lasts uuid[], _due_at timestamptz[]) RETURNS SETOF orders LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET enable_bitmapscan = off SET enable_memoize = off SET jit = off AS $$
+BEGIN
+    RETURN QUERY
+    SELECT o.* FROM unnest(_firsts, _lasts, _due_at) AS d (first, last, due_at),
+    LATERAL (SELECT * FROM orders WHERE id BETWEEN d.first AND d.last OFFSET 0) AS o
+    WHERE status = 'held' AND expires_at <= d.due_at;
 END $$;
 -- +goose StatementEnd
 

@@ -70,6 +70,7 @@ type gateway struct {
 	publisher                       *publisher
 	commands                        *batcher[commandLane, *sale.Command, postgres.Result]
 	joiners                         *batcher[postgres.Address, *postgres.Joiner, error]
+	waiters                         *batcher[sale.Ref, string, *sale.Waiter]
 	views                           *publicViews
 	rooms                           *rooms
 	activity                        activity
@@ -137,6 +138,7 @@ func (g *gateway) assemble() {
 	g.publisher = newPublisher(id, g.Queue)
 	g.commands = newBatcher(sale.MaxPageSize, nil, eachCall(applyCommands))
 	g.joiners = newBatcher(sale.MaxPageSize, nil, eachCall(g.public.JoinWaitlist))
+	g.waiters = newBatcher(sale.MaxPageSize, nil, eachCall(g.public.FindWaiters))
 	g.views = newPublicViews(g.showcase)
 	g.rooms = newRooms(g.public)
 }

@@ -59,8 +59,8 @@ func (g *gateway) routes() []route {
 		{post, "/v1/sales/:sale/codes", admin, slow, g.addCodes},
 		{post, "/v1/sales/:sale/codes/revoke", admin, slow, g.revokeCodes},
 		{get, "/v1/sales/:sale/codes", admin, quick, g.listCodes},
-		{put, "/v1/sales/:sale/waitlist/me", buyers, slow, g.joinWaitlist},
-		{get, "/v1/sales/:sale/waitlist/me", buyers, quick, g.showWaiter},
+		{put, "/v1/sales/:sale/waitlist/me", buyers, batched, g.joinWaitlist},
+		{get, "/v1/sales/:sale/waitlist/me", buyers, batched, g.showWaiter},
 		{del, "/v1/sales/:sale/waitlist/me", buyers, quick, g.leaveWaitlist},
 		{get, "/v1/sales/:sale/waitlist", shop, quick, g.listWaiters},
 

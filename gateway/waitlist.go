@@ -34,7 +34,7 @@ func (g *gateway) joinWaitlist(r *request) error {
 		g.limits.guessed(r, buyerID, wish.Code)
 	}
 	// An open offer counts against the buyer's limit, which must not fail a repeat.
-	waiter, err := r.store.Waiter(r.ctx, at.Ref, buyerID)
+	waiter, err := g.waiter(at.Ref, buyerID)
 	if err != nil || refusal != nil && waiter.State != sale.WaiterOffered {
 		return cmp.Or(refusal, err)
 	}
@@ -46,11 +46,19 @@ func (g *gateway) showWaiter(r *request) error {
 	if err != nil {
 		return err
 	}
-	waiter, err := r.store.Waiter(r.ctx, at.Ref, buyerID)
+	waiter, err := g.waiter(at.Ref, buyerID)
 	if err != nil {
 		return err
 	}
 	return reply(r, http.StatusOK, waiter)
+}
+
+func (g *gateway) waiter(ref sale.Ref, buyerID string) (*sale.Waiter, error) {
+	waiter, err := g.waiters.do(ref, buyerID)
+	if err == nil && waiter == nil {
+		err = sale.Problemf(sale.NotFound, "the buyer is not on the wait-list")
+	}
+	return waiter, err
 }
 
 func (g *gateway) leaveWaitlist(r *request) error {

@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"errors"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
@@ -10,41 +9,45 @@ import (
 	"github.com/onsale/onsale/shared/sale"
 )
 
-var (
-	errNoWaitlist = sale.Problemf(sale.NotFound, "the sale has no wait-list")
-	errNoWaiter   = sale.Problemf(sale.NotFound, "the buyer is not on the wait-list")
-)
+var errNoWaitlist = sale.Problemf(sale.NotFound, "the sale has no wait-list")
 
 const waiterColumns = `w.seq, w.buyer_id, w.sku, w.quantity, w.code, w.joined_at, w.order_id,
 	coalesce((SELECT status::text FROM orders WHERE id = w.order_id), '')`
 
 func scanWaiter(row pgx.CollectableRow) (*sale.Waiter, error) {
 	w := new(sale.Waiter)
+	return w, scanWaiterAnd(row, w)
+}
+
+func scanWaiterAnd(row pgx.CollectableRow, w *sale.Waiter, more ...any) error {
 	var order pgtype.UUID
 	var status sale.Status
-	err := row.Scan(&w.Seq, &w.BuyerID, &w.SKU, &w.Quantity, &w.Code, &w.JoinedAt, &order, &status)
+	err := row.Scan(append([]any{&w.Seq, &w.BuyerID, &w.SKU, &w.Quantity, &w.Code, &w.JoinedAt, &order, &status}, more...)...)
 	w.OrderID, w.State = order.Bytes, sale.WaiterStateOf(status)
-	return w, err
+	return err
 }
 
-func findWaiter(ctx context.Context, db querier, ref sale.Ref, buyerID string) (*sale.Waiter, error) {
-	rows, _ := db.Query(ctx, `SELECT `+waiterColumns+` FROM waitlist w WHERE sale = $1 AND buyer_id = $2`, ref, buyerID)
-	w, err := pgx.CollectOneRow(rows, scanWaiter)
-	return w, orElse(err, errNoWaiter)
-}
-
-// Waiter reads a buyer's entry, with its position.
-func (s *Store) Waiter(ctx context.Context, ref sale.Ref, buyerID string) (*sale.Waiter, error) {
-	w, err := findWaiter(ctx, s.pool, ref, buyerID)
-	if err != nil || w.State != sale.WaiterWaiting {
-		return w, err
-	}
-	err = s.pool.QueryRow(ctx, `
-		SELECT count(*) FROM (
-			SELECT FROM waitlist WHERE order_id IS NULL AND seq <= $3
-			AND pool = (SELECT pool FROM waitlist WHERE sale = $1 AND buyer_id = $2) LIMIT $4) AS ahead`,
-		ref, buyerID, w.Seq, sale.MaxWaitlistPosition).Scan(&w.Position)
-	return w, err
+// FindWaiters returns each buyer's entry with its position, or nil if there is
+// none. It walks a pool's line once, however many of them stand in it.
+func (s *Store) FindWaiters(ctx context.Context, ref sale.Ref, buyerIDs []string) ([]*sale.Waiter, error) {
+	waiters := make([]*sale.Waiter, len(buyerIDs))
+	_, err := collect(ctx, s.pool, func(row pgx.CollectableRow) (n int, err error) {
+		w := new(sale.Waiter)
+		if err = scanWaiterAnd(row, w, &w.Position, &n); err == nil {
+			waiters[n-1] = w
+		}
+		return n, err
+	}, `
+		WITH asked AS MATERIALIZED (
+			SELECT w.*, n FROM unnest($2::text[]) WITH ORDINALITY AS a (buyer_id, n),
+			LATERAL (SELECT * FROM waitlist WHERE sale = $1 AND buyer_id = a.buyer_id OFFSET 0) AS w
+		), lines AS MATERIALIZED (
+			SELECT pool, ARRAY(SELECT seq FROM waitlist WHERE order_id IS NULL AND pool = p.pool AND seq <= p.last ORDER BY seq LIMIT $3) AS seqs
+			FROM (SELECT pool, max(seq) AS last FROM asked WHERE order_id IS NULL GROUP BY pool) AS p
+		)
+		SELECT `+waiterColumns+`, CASE WHEN order_id IS NULL THEN width_bucket(seq, seqs) ELSE 0 END, n
+		FROM asked w LEFT JOIN lines USING (pool)`, ref, buyerIDs, sale.MaxWaitlistPosition)
+	return waiters, err
 }
 
 // Waiters lists a sale's entries in the order they joined.
@@ -112,8 +115,10 @@ func (s *Store) JoinWaitlist(ctx context.Context, at Address, joiners []*Joiner)
 // offer that has been made stays an ordinary held order.
 func (s *Store) LeaveWaitlist(ctx context.Context, at Address, buyerID string) (left int64, err error) {
 	// Strangers are turned away before they can cost the sale its lock.
-	if _, err := findWaiter(ctx, s.pool, at.Ref, buyerID); errors.Is(err, errNoWaiter) {
-		return 0, nil
+	var listed bool
+	err = s.pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM waitlist WHERE sale = $1 AND buyer_id = $2)`, at.Ref, buyerID).Scan(&listed)
+	if !listed {
+		return 0, err
 	}
 	err = s.withSale(ctx, at, func(l *locked, _ *sale.Catalog) error {
 		tag, err := l.Exec(ctx, `DELETE FROM waitlist WHERE sale = $1 AND buyer_id = $2`, at.Ref, buyerID)

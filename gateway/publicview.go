@@ -16,7 +16,8 @@ import (
 )
 
 // publicViews serves a crowd that keeps reloading the sale from one query and
-// one encoding every half second.
+// one encoding every half second. A huge view is kept longer, or one visitor
+// could keep a core busy with it.
 type publicViews struct {
 	store   *postgres.Store
 	encoded *otter.Cache[viewKey, []byte]
@@ -30,9 +31,11 @@ type viewKey struct {
 
 func newPublicViews(store *postgres.Store) *publicViews {
 	return &publicViews{store: store, encoded: otter.Must(&otter.Options[viewKey, []byte]{
-		MaximumWeight:    64 << 20,
-		Weigher:          func(key viewKey, view []byte) uint32 { return uint32(len(key.skus) + len(view)) },
-		ExpiryCalculator: otter.ExpiryWriting[viewKey, []byte](500 * time.Millisecond),
+		MaximumWeight: 64 << 20,
+		Weigher:       func(key viewKey, view []byte) uint32 { return uint32(len(key.skus) + len(view)) },
+		ExpiryCalculator: otter.ExpiryWritingFunc(func(view otter.Entry[viewKey, []byte]) time.Duration {
+			return 500*time.Millisecond + time.Duration(len(view.Value)>>20)*200*time.Millisecond
+		}),
 	})}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -81,15 +82,23 @@ func (s *Store) createSale(ctx context.Context, def sale.Definition) (at Address
 }
 
 func (l *locked) edit(ctx context.Context, old *sale.Catalog, def sale.Definition, inUse bool) error {
-	pools, err := counts(ctx, l, old.Ref, nil)
-	if err != nil {
-		return err
-	}
 	// A very large sale keeps this process busy for longer than a frozen one is allowed.
 	if _, err := l.Exec(ctx, `SET LOCAL idle_in_transaction_session_timeout = '30s'`); err != nil {
 		return err
 	}
-	edit, err := old.Edit(def, pools, inUse, l.journal.Now)
+	edit, err := old.Edit(def, inUse, l.journal.Now)
+	if err != nil {
+		return err
+	}
+	var named []sale.PoolRef // Past a page of them, reading all is quicker.
+	if len(edit.Stock) <= sale.MaxPageSize {
+		named = slices.AppendSeq([]sale.PoolRef{}, maps.Keys(edit.Stock))
+	}
+	pools, err := counts(ctx, l, old.Ref, named)
+	if err != nil {
+		return err
+	}
+	moves, err := edit.Moves(pools)
 	if err != nil {
 		return err
 	}
@@ -98,15 +107,18 @@ func (l *locked) edit(ctx context.Context, old *sale.Catalog, def sale.Definitio
 	first += sale.PoolRef(len(old.Pools))
 	// A new pool starts with its stock. Moving it there would leave a dead row
 	// for the pool's first buyer to clear away.
-	kept, _ := slices.BinarySearchFunc(edit.Moves, first, func(m sale.Move, pool sale.PoolRef) int { return cmp.Compare(m.Pool, pool) })
+	kept, _ := slices.BinarySearchFunc(moves, first, func(m sale.Move, pool sale.PoolRef) int { return cmp.Compare(m.Pool, pool) })
 	stock := make([]int64, len(added))
-	for _, move := range edit.Moves[kept:] {
+	for _, move := range moves[kept:] {
 		stock[move.Pool-first] = move.Stock
 	}
 
 	var pipeline pgx.Batch
-	pipeline.Queue(`UPDATE sales SET version = version + 1, revision = $2, limits_since = $3, ends_at = $4, terms = $5, skus = $6 WHERE ref = $1`,
-		next.Ref, next.Revision, next.LimitsSince, orNull(next.EndsAt), toJSON(&next.Terms), toJSON(&next.Listings))
+	pipeline.Queue(`UPDATE sales SET version = version + 1, revision = $2, limits_since = $3, ends_at = $4, terms = $5 WHERE ref = $1`,
+		next.Ref, next.Revision, next.LimitsSince, orNull(next.EndsAt), toJSON(&next.Terms))
+	if next.ListedIn != old.ListedIn {
+		pipeline.Queue(`UPDATE sales SET listed_in = $2, skus = $3 WHERE ref = $1`, next.Ref, next.ListedIn, toJSON(&next.Listings))
+	}
 	pipeline.Queue(`
 		INSERT INTO pools (id, sale, kind, name, stock, available)
 		SELECT $1::bigint + n - 1, $2, kind, name, stock, stock
@@ -114,9 +126,9 @@ func (l *locked) edit(ctx context.Context, old *sale.Catalog, def sale.Definitio
 		int64(first), next.Ref,
 		column(added, func(p sale.Pool) string { return string(p.Kind) }),
 		column(added, func(p sale.Pool) string { return p.Name }), stock)
-	if len(edit.Moves) > 0 {
-		queueEntries(&pipeline, next.Partition, pgtype.UUID{}, edit.Moves[:kept],
-			[]sale.Entry{{Sale: next.Ref, Kind: sale.KindStocked, Role: sale.RoleAdmin, Reason: "sale applied", Moves: edit.Moves}})
+	if len(moves) > 0 {
+		queueEntries(&pipeline, next.Partition, pgtype.UUID{}, moves[:kept],
+			[]sale.Entry{{Sale: next.Ref, Kind: sale.KindStocked, Role: sale.RoleAdmin, Reason: "sale applied", Moves: moves}})
 	}
 	if next.WaitingRoom != nil {
 		seed := make([]byte, 32)

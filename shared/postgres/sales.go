@@ -34,10 +34,10 @@ func findSale[Key string | sale.Ref](ctx context.Context, s *Store, where string
 	return a, orElse(err, ErrNoSale)
 }
 
-const headerColumns = `s.ref, s.id, s.partition, s.revision, s.mode, s.limits_since, s.terms`
+const headerColumns = `s.ref, s.id, s.partition, s.revision, s.listed_in, s.mode, s.limits_since, s.terms`
 
 func headerTargets(h *sale.Header, more ...any) []any {
-	return append([]any{&h.Ref, &h.ID, &h.Partition, &h.Revision, &h.Mode, &h.LimitsSince, fromJSON(&h.Terms)}, more...)
+	return append([]any{&h.Ref, &h.ID, &h.Partition, &h.Revision, &h.ListedIn, &h.Mode, &h.LimitsSince, fromJSON(&h.Terms)}, more...)
 }
 
 // Catalog returns the sale's current rules.
@@ -58,10 +58,15 @@ func (s *Store) CachedCatalog(ctx context.Context, ref sale.Ref) (*sale.Catalog,
 // yet be rolled back, and would stay in the cache.
 func (s *Store) catalog(ctx context.Context, db querier, ref sale.Ref) (*sale.Catalog, error) {
 	if cached, ok := s.catalogs.GetIfPresent(ref); ok {
-		var revision int64
-		err := db.QueryRow(ctx, `SELECT revision FROM sales WHERE ref = $1`, ref).Scan(&revision)
-		if err != nil || revision == cached.Revision {
+		var header sale.Header
+		err := db.QueryRow(ctx, `SELECT `+headerColumns+` FROM sales s WHERE ref = $1`, ref).Scan(headerTargets(&header)...)
+		switch {
+		case err != nil || header.Revision == cached.Revision:
 			return cached, orElse(err, ErrNoSale)
+		case header.ListedIn == cached.ListedIn:
+			catalog := cached.Under(header)
+			s.catalogs.Set(ref, catalog)
+			return catalog, nil
 		}
 	}
 	var header sale.Header

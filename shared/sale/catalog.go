@@ -1,6 +1,10 @@
 package sale
 
-import "time"
+import (
+	"maps"
+	"slices"
+	"time"
+)
 
 // Ref is the number by which the stores know a sale.
 type Ref int32
@@ -64,6 +68,8 @@ type Header struct {
 	Partition int
 	// Revision rises whenever the rules change.
 	Revision int64
+	// ListedIn is the revision that last changed a SKU or added a pool.
+	ListedIn int64
 	Mode     Mode
 	// LimitsSince is when a buyer limit was last tightened. Earlier orders
 	// may rightly exceed it.
@@ -98,11 +104,22 @@ func NewCatalog(header Header, listings []Listing, pools []Pool) *Catalog {
 	return c
 }
 
+// Under returns the same SKUs and pools under another header.
+func (c *Catalog) Under(header Header) *Catalog {
+	other := *c
+	other.Header = header
+	return &other
+}
+
 // InMode returns the same rules under another mode.
 func (c *Catalog) InMode(mode Mode) *Catalog {
-	other := *c
+	other := c.Under(c.Header)
 	other.Mode = mode
-	return &other
+	return other
+}
+
+func (c *Catalog) clone() *Catalog {
+	return &Catalog{c.Header, slices.Clone(c.Listings), slices.Clone(c.Pools), maps.Clone(c.listings), maps.Clone(c.pools)}
 }
 
 // Listing returns the SKU, or nil if the sale has none of that name.

@@ -3,6 +3,7 @@ package sale
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 )
@@ -10,17 +11,17 @@ import (
 // Edit is what applying a Definition comes to.
 type Edit struct {
 	Catalog *Catalog
-	// Moves are in the order of their pools.
-	Moves []Move
+	// Stock is what each pool that the definition names is to have.
+	Stock map[PoolRef]int64
 }
 
 // Edit works out the sale's next revision. Once the sale is in use, a SKU
 // keeps its pool, because its units must return to where they came from.
-func (c *Catalog) Edit(def Definition, counts map[PoolRef]Counts, inUse bool, now time.Time) (Edit, error) {
+func (c *Catalog) Edit(def Definition, inUse bool, now time.Time) (Edit, error) {
 	if inUse && def.Rehearsal != c.Rehearsal {
 		return Edit{}, Invalidf("rehearsal", "cannot change once the sale has orders")
 	}
-	next := NewCatalog(c.Header, c.Listings, c.Pools)
+	next := c.clone()
 	next.Terms = def.Terms
 	next.Revision++
 	tightened := tighter(def.MaxPerBuyer, c.MaxPerBuyer) || tighter(def.MaxHoldsPerBuyer, c.MaxHoldsPerBuyer)
@@ -50,7 +51,14 @@ func (c *Catalog) Edit(def Definition, counts map[PoolRef]Counts, inUse bool, no
 				stock[old.Pool] = 0
 			}
 		}
-		next.list(Listing{SKU: sku.SKU, Name: sku.Name, Pool: pool, Price: sku.Price, MaxPerBuyer: sku.MaxPerBuyer})
+		listing := Listing{SKU: sku.SKU, Name: sku.Name, Pool: pool, Price: sku.Price, MaxPerBuyer: sku.MaxPerBuyer}
+		if !reflect.DeepEqual(&listing, c.Listing(sku.SKU)) {
+			next.list(listing)
+			next.ListedIn = next.Revision
+		}
+	}
+	if len(next.Pools) > len(c.Pools) {
+		next.ListedIn = next.Revision
 	}
 	if err := next.checkSize(); err != nil {
 		return Edit{}, err
@@ -58,18 +66,21 @@ func (c *Catalog) Edit(def Definition, counts map[PoolRef]Counts, inUse bool, no
 	if tightened {
 		next.LimitsSince = now
 	}
+	return Edit{next, stock}, nil
+}
 
-	edit := Edit{Catalog: next}
-	for _, pool := range slices.Sorted(maps.Keys(stock)) {
-		move, err := next.Restock(pool, counts[pool], stock[pool]-counts[pool].Stock)
+// Moves takes the pools from their counts to the edit's Stock, in their order.
+func (e Edit) Moves(counts map[PoolRef]Counts) (moves []Move, err error) {
+	for _, pool := range slices.Sorted(maps.Keys(e.Stock)) {
+		move, err := e.Catalog.Restock(pool, counts[pool], e.Stock[pool]-counts[pool].Stock)
 		if err != nil {
-			return Edit{}, err
+			return nil, err
 		}
 		if move.Stock != 0 {
-			edit.Moves = append(edit.Moves, move)
+			moves = append(moves, move)
 		}
 	}
-	return edit, nil
+	return moves, nil
 }
 
 func tighter(limit, old *int64) bool { return limit != nil && (old == nil || *limit < *old) }

@@ -16,7 +16,7 @@ import (
 func catalogOf(t testing.TB, definition string) *Catalog {
 	def, err := ParseDefinition([]byte(definition))
 	require.NoError(t, err)
-	edit, err := NewCatalog(Header{Ref: 1}, nil, nil).Edit(def, nil, false, time.Time{})
+	edit, err := NewCatalog(Header{Ref: 1}, nil, nil).Edit(def, false, time.Time{})
 	require.NoError(t, err)
 	return edit.Catalog
 }
@@ -127,7 +127,7 @@ func FuzzDefinition(f *testing.F) {
 		def, err := ParseDefinition(body)
 		var edit Edit
 		if err == nil {
-			edit, err = NewCatalog(Header{}, nil, nil).Edit(def, nil, false, time.Time{})
+			edit, err = NewCatalog(Header{}, nil, nil).Edit(def, false, time.Time{})
 		}
 		if err != nil {
 			require.IsType(t, new(Problem), err)
@@ -138,16 +138,19 @@ func FuzzDefinition(f *testing.F) {
 		for i := range edit.Catalog.Pools {
 			counts[PoolRef(i)] = Counts{}
 		}
-		for _, move := range edit.Moves {
-			counts[move.Pool] = Counts{Stock: move.Stock, Available: move.Stock}
+		for pool, stock := range edit.Stock {
+			counts[pool] = Counts{Stock: stock, Available: stock}
 		}
 		shown, err := json.Marshal(edit.Catalog.View(edit.Catalog.Listings, counts, time.Now()))
 		require.NoError(t, err)
 		def, err = ParseDefinition(shown)
 		require.NoError(t, err)
-		again, err := edit.Catalog.Edit(def, counts, true, time.Time{})
+		again, err := edit.Catalog.Edit(def, true, time.Time{})
 		require.NoError(t, err)
-		require.Empty(t, again.Moves)
+		moves, err := again.Moves(counts)
+		require.NoError(t, err)
+		require.Empty(t, moves)
+		require.Equal(t, edit.Catalog.ListedIn, again.Catalog.ListedIn)
 		require.Equal(t, edit.Catalog.Listings, again.Catalog.Listings)
 	})
 }

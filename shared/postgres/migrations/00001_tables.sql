@@ -44,7 +44,9 @@ CREATE TABLE sales (
     limits_since timestamptz NOT NULL DEFAULT now(),
     ends_at      timestamptz,
     terms        json NOT NULL DEFAULT '{}',
-    skus         json NOT NULL DEFAULT '[]'
+    skus         json NOT NULL DEFAULT '[]',
+    -- The revision that last changed skus or added a pool.
+    listed_in    bigint NOT NULL DEFAULT 0
 );
 
 -- No foreign key leads here or from here: each would add a trigger to every update.

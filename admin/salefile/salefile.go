@@ -40,7 +40,11 @@ func Parse(text string) (sale.Definition, error) {
 func document(text string) (root ast.Node, err error) {
 	file, err := parser.ParseBytes([]byte(text), 0)
 	if bad, ok := errors.AsType[yaml.Error](err); ok && bad.GetToken() != nil {
-		return nil, fmt.Errorf("line %d: %s", bad.GetToken().Position.Line, bad.GetMessage())
+		line, advice := bad.GetToken().Position.Line, ""
+		if lines := strings.Split(text, "\n"); line >= 1 && line <= len(lines) && strings.ContainsAny(lines[line-1], "\t\u00a0") {
+			advice = "; it has a tab or a no-break space, where YAML takes only plain spaces"
+		}
+		return nil, fmt.Errorf("line %d: %s%s", line, bad.GetMessage(), advice)
 	} else if err != nil {
 		return nil, err
 	}

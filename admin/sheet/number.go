@@ -66,8 +66,8 @@ func CheckIdentifier(text string) error {
 	switch {
 	case rounded.MatchString(text):
 		return fmt.Errorf("%q has been rounded by a spreadsheet; format the column as text and enter it again", text)
-	case strings.Contains(text, "\n"):
-		return fmt.Errorf("%q has a line break in it", text)
+	case strings.ContainsAny(text, "\n\t"):
+		return fmt.Errorf("%q has a line break or a tab in it", text)
 	case totals.MatchString(text):
 		return fmt.Errorf("%q looks like a row of totals; delete it", text)
 	}

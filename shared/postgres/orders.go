@@ -72,9 +72,10 @@ func (s *Store) Orders(ctx context.Context, ref sale.Ref, q sale.Query) ([]*sale
 		SELECT `+orderColumns+` FROM `+source+` AS o
 		WHERE sale = $1 AND id > $2 AND id < $3 AND $4 IN ('', buyer_id) AND $5 IN ('', payment_reference)
 		  AND ($6 = '' OR status::text = $6)
-		  AND ($7 = '' OR EXISTS (SELECT FROM json_array_elements(items) AS line WHERE line->>'sku' = $7))
+		  AND ($7 = '' OR strpos(items::text, $9) > 0 -- which spares nearly all the parsing
+		       AND EXISTS (SELECT FROM json_array_elements(items) AS line WHERE line->>'sku' = $7))
 		ORDER BY o.id LIMIT $8`,
-		ref, toUUID(from), toUUID(to), q.BuyerID, q.PaymentReference, q.Status, q.SKU, q.Limit,
+		ref, toUUID(from), toUUID(to), q.BuyerID, q.PaymentReference, q.Status, q.SKU, q.Limit, toJSON(&q.SKU),
 	).Query(func(rows pgx.Rows) (err error) {
 		orders, err = pgx.CollectRows(rows, orderScanner())
 		return err

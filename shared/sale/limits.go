@@ -54,7 +54,7 @@ func CheckText(field, text string, maxBytes int) error {
 	case !utf8.ValidString(text):
 		return Invalidf(field, "is not valid UTF-8")
 	case strings.ContainsFunc(text, unicode.IsControl):
-		return Invalidf(field, "contains a line break, a tab, NUL or another control character")
+		return Invalidf(field, "contains NUL, a line break, a tab or another control character")
 	}
 	return nil
 }

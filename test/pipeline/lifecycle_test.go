@@ -212,10 +212,13 @@ func TestKeysKeepTheirCapacityWhileBuyersUseUpTheirs(t *testing.T) {
 	r.PutSale("s", tickets(2, `"waitlist": {},`))
 	order := r.MustBuy("s", "b", "t", 1)
 	tx := must[pgx.Tx](t)(r.DB.Begin(t.Context()))
+	defer func() { _ = tx.Rollback(t.Context()) }() // Or a failure would hang the clean-up.
 	require.NoError(t, errOf(tx.Exec(t.Context(), `LOCK TABLE waitlist`)))
-	stuck := make(chan map[sale.Reason]int)
+	stuck := make(chan map[sale.Reason]int, 1)
 	go func() {
-		stuck <- crowd(50, 50, func(i int) error { return errOf(r.Buyer(buyer(i)).Do(t.Context(), client.Get(waitlistPath, nil))) })
+		stuck <- crowd(50, 50, func(i int) error {
+			return errOf(r.Buyer(buyer(i)).Do(t.Context(), rig.Raw("DELETE", waitlistPath, "")))
+		})
 	}()
 	r.Eventually(func(c *assert.CollectT) {
 		assert.GreaterOrEqual(c, r.Number(`SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'`), int64(6))
@@ -223,5 +226,5 @@ func TestKeysKeepTheirCapacityWhileBuyersUseUpTheirs(t *testing.T) {
 	assert.NoError(t, errOf(r.Act(order.ID, sale.Confirm, "")))
 	assert.NoError(t, post(r, "/v1/sales/s/pause", ""))
 	require.NoError(t, tx.Rollback(t.Context()))
-	assert.Equal(t, map[sale.Reason]int{sale.NotFound: 50}, <-stuck, "the buyers were waiting all along")
+	assert.Equal(t, map[sale.Reason]int{"ok": 50}, <-stuck, "the buyers were waiting all along")
 }

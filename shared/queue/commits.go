@@ -35,6 +35,8 @@ const (
 	commitTimeout = 1500 * time.Millisecond
 	// loyalty is how long it takes for a new writer to be given work.
 	loyalty = 5 * time.Second
+
+	anyWriter, allWriters = "writers.any", "writers.all"
 )
 
 // NewCommitter returns a Committer, for use by one goroutine.
@@ -68,14 +70,19 @@ func (c *Committer) Commit(ctx context.Context, batch *sale.Batch) (err error) {
 	}
 }
 
-// choose asks for a writer when it has none, and now and then when it has. It
-// gives up on a frozen one quickly, but waits longer each time, in case it is
-// the link that is slow.
+// choose asks for a writer when it has none, and now and then when it has. The
+// server picks one at random. If that one is silent it may be frozen, and could be
+// picked again and again, so all are asked, with more patience each time in case
+// it is the link that is slow.
 func (c *Committer) choose(ctx context.Context) error {
 	if c.writer != "" && time.Since(c.since) < loyalty {
 		return nil
 	}
-	name, err := c.request(ctx, c.queue.subject("writers"), nil, min(helloTimeout*time.Duration(1+c.unanswered/2), commitTimeout))
+	whom := anyWriter
+	if c.unanswered > 0 {
+		whom = allWriters
+	}
+	name, err := c.request(ctx, c.queue.subject(whom), nil, min(helloTimeout*time.Duration(1+c.unanswered), commitTimeout))
 	if c.since = time.Now(); err == nil {
 		c.writer, c.unanswered = string(name), 0
 	} else if c.writer == "" {
@@ -102,18 +109,22 @@ func (q *Queue) ServeCommits(ctx context.Context, commit CommitFunc) error {
 	defer q.ownWriter.Store(nil)
 	name := sale.NewID().String()
 	requests := make(chan *nats.Msg, 1024)
-	hello, err := q.conn.ChanQueueSubscribe(q.subject("writers"), "writers", requests)
+	hello, err := q.conn.ChanQueueSubscribe(q.subject(anyWriter), "writers", requests)
 	if err != nil {
 		return err
 	}
-	batches, err := q.conn.ChanSubscribe(q.subject("writer."+name), requests)
+	rollCall, err := q.conn.ChanSubscribe(q.subject(allWriters), requests)
 	if err != nil {
 		return errors.Join(err, hello.Unsubscribe())
+	}
+	batches, err := q.conn.ChanSubscribe(q.subject("writer."+name), requests)
+	if err != nil {
+		return errors.Join(err, hello.Unsubscribe(), rollCall.Unsubscribe())
 	}
 	var running sync.WaitGroup
 	defer running.Wait()
 	serve := func(msg *nats.Msg) {
-		if msg.Sub == hello {
+		if msg.Sub != batches {
 			respond(msg, []byte(name))
 			return
 		}
@@ -126,7 +137,7 @@ func (q *Queue) ServeCommits(ctx context.Context, commit CommitFunc) error {
 		case <-ctx.Done():
 			// Once the server has seen us leave, reservers turn elsewhere at once.
 			// Unsubscribe would drop the batches that it has sent us meanwhile.
-			if errors.Join(hello.Drain(), batches.Drain()) == nil {
+			if errors.Join(hello.Drain(), rollCall.Drain(), batches.Drain()) == nil {
 				_ = q.conn.FlushTimeout(helloTimeout) // Without a server there is nothing to wait for.
 			}
 			for len(requests) > 0 {

@@ -16,8 +16,9 @@ run: servers build ## Start everything on this machine, with a demo sale and a s
 	@scripts/run.sh $(ARGS)
 
 # One package at a time: each starts real servers, and some tests measure time.
+# No cache: it cannot see into the binaries that tests build.
 test: test-servers ## Run every test against real servers
-	go test -race -p 1 -timeout 30m $(ARGS) ./...
+	go test -race -p 1 -count 1 -timeout 30m $(ARGS) ./...
 
 lint: $(GOLANGCI_LINT) ## Check the Go and the JavaScript
 	go vet ./...
@@ -29,7 +30,7 @@ bench: servers ## Compare onsale with the rival designs; ARGS=--help lists the o
 	go run ./bench $(ARGS)
 
 chaos: test-servers ## Run the long fault test
-	go test ./test/chaos -v -run TestLong -timeout 3h -long
+	go test ./test/chaos -v -count 1 -run TestLong -timeout 3h -long
 
 generate: ## Regenerate the *_gen.go files
 	go generate ./...

@@ -138,7 +138,7 @@ func (g *gateway) assemble() {
 	g.publisher = newPublisher(id, g.Queue)
 	g.commands = newBatcher(sale.MaxPageSize, nil, eachCall(applyCommands))
 	g.joiners = newBatcher(sale.MaxPageSize, nil, eachCall(g.public.JoinWaitlist))
-	g.waiters = newBatcher(sale.MaxPageSize, nil, eachCall(g.public.FindWaiters))
+	g.waiters = newBatcher(sale.MaxPageSize, nil, eachCall(g.findWaiters))
 	g.views = newPublicViews(g.showcase)
 	g.rooms = newRooms(g.public)
 }

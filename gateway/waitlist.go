@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"strconv"
 
@@ -59,6 +60,13 @@ func (g *gateway) waiter(ref sale.Ref, buyerID string) (*sale.Waiter, error) {
 		err = sale.Problemf(sale.NotFound, "the buyer is not on the wait-list")
 	}
 	return waiter, err
+}
+
+// findWaiters only reads, so it need not be as patient as other batches.
+func (g *gateway) findWaiters(ctx context.Context, ref sale.Ref, buyerIDs []string) ([]*sale.Waiter, error) {
+	ctx, cancel := context.WithTimeout(ctx, quick)
+	defer cancel()
+	return g.public.FindWaiters(ctx, ref, buyerIDs)
 }
 
 func (g *gateway) leaveWaitlist(r *request) error {

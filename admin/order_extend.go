@@ -9,7 +9,6 @@ import (
 
 	"github.com/onsale/onsale/internal/client"
 	"github.com/onsale/onsale/shared/api"
-	"github.com/onsale/onsale/shared/sale"
 )
 
 // extension is the flags that say how long holds are to last.
@@ -41,7 +40,7 @@ Example:
 }
 
 func (c *orderExtend) Run(ctx context.Context, out io.Writer) error {
-	order, err := call[sale.Order](ctx, &c.remote, client.Get(c.path(""), nil))
+	order, err := c.read(ctx)
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,10 @@ type ofOrder struct {
 
 func (c *ofOrder) path(rest string) string { return "/v1/orders/" + url.PathEscape(c.Order) + rest }
 
+func (c *ofOrder) read(ctx context.Context) (sale.Order, error) {
+	return call[sale.Order](ctx, &c.remote, client.Get(c.path(""), nil))
+}
+
 // change sends a request that answers with the order.
 func (c *ofOrder) change(ctx context.Context, out io.Writer, request client.Request) error {
 	order, err := call[sale.Order](ctx, &c.remote, request)
@@ -40,7 +44,7 @@ func (*orderShow) Help() string {
 }
 
 func (c *orderShow) Run(ctx context.Context, out io.Writer) error {
-	order, err := call[sale.Order](ctx, &c.remote, client.Get(c.path(""), nil))
+	order, err := c.read(ctx)
 	if err != nil {
 		return err
 	}

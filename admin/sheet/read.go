@@ -137,9 +137,10 @@ func readRows(reader *csv.Reader, header []string, line int, layout Layout) (*Sh
 		row.Line, _ = reader.FieldPos(0)
 		for i := range cells {
 			cells[i] = strings.TrimFunc(cells[i], blank)
+			unnamed := i >= len(header) || header[i] == ""
 			// Past the end of a header, a cell is more likely the rest of the one before.
-			stray := i >= len(header) && !layout.NoHeader
-			if cells[i] != "" && (stray || !layout.IgnoreOthers && (i >= len(header) || header[i] == "")) {
+			ignored := layout.IgnoreOthers && (layout.NoHeader || i < len(header))
+			if cells[i] != "" && unnamed && !ignored {
 				return nil, fmt.Errorf("row %d, column %d: %q has no heading; quote a cell that contains %q, or pass --ignore-other-columns for a column without a name",
 					row.Line, i+1, cells[i], s.Separator)
 			}

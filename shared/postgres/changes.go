@@ -110,7 +110,7 @@ func unlessBlank(orders []*sale.Order, field func(*sale.Order) string) pgtype.Fl
 
 func queueUpdated(pipeline *pgx.Batch, orders []*sale.Order) {
 	// Orders that were placed together tend to share their whole history.
-	slices.SortFunc(orders, func(a, b *sale.Order) int { return slices.Compare(a.ID[:], b.ID[:]) })
+	slices.SortFunc(orders, func(a, b *sale.Order) int { return a.ID.Compare(b.ID) })
 	histories, historyOf := runs(orders,
 		func(a, b *sale.Order) bool { return reflect.DeepEqual(a.Changes, b.Changes) },
 		func(o *sale.Order) string { return toJSON(&o.Changes) })

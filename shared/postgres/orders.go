@@ -53,8 +53,7 @@ func (s *Store) Orders(ctx context.Context, ref sale.Ref, q sale.Query) ([]*sale
 	if !q.CreatedBefore.IsZero() {
 		to = sale.FirstOrderID(ref, q.CreatedBefore)
 	}
-	from = slices.MaxFunc([]sale.OrderID{from, q.After, sale.FirstOrderID(ref, q.CreatedAfter)},
-		func(a, b sale.OrderID) int { return slices.Compare(a[:], b[:]) })
+	from = slices.MaxFunc([]sale.OrderID{from, q.After, sale.FirstOrderID(ref, q.CreatedAfter)}, sale.OrderID.Compare)
 
 	// Statistics lag a sale by a minute, so the planner is left no choice of
 	// index: a buyer's or a payment's few orders, or else the ids in order.

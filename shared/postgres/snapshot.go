@@ -107,7 +107,7 @@ func queueFacts(pipeline *pgx.Batch, q *sale.Question) *sale.Facts {
 		Query(func(rows pgx.Rows) error {
 			orders, err := pgx.CollectRows(rows, orderScanner())
 			// An order comes once for each time that it was asked for.
-			slices.SortFunc(orders, func(a, b *sale.Order) int { return slices.Compare(a.ID[:], b.ID[:]) })
+			slices.SortFunc(orders, func(a, b *sale.Order) int { return a.ID.Compare(b.ID) })
 			for _, order := range slices.CompactFunc(orders, func(a, b *sale.Order) bool { return a.ID == b.ID }) {
 				buyer := sale.Buyer{Sale: order.ID.Sale(), ID: order.BuyerID}
 				facts.Orders[buyer] = append(facts.Orders[buyer], order)

@@ -3,6 +3,7 @@ package sale
 import (
 	"encoding/binary"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -51,3 +52,6 @@ func (id OrderID) MarshalText() ([]byte, error) { return uuid.UUID(id).MarshalTe
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (id *OrderID) UnmarshalText(text []byte) error { return (*uuid.UUID)(id).UnmarshalText(text) }
+
+// Compare sorts ids as PostgreSQL does: by sale, then by age.
+func (id OrderID) Compare(other OrderID) int { return slices.Compare(id[:], other[:]) }
